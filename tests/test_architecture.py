@@ -15,8 +15,9 @@ MAY_IMPORT = {
     "data": {"theory"},
     "figures": {"theory", "data"},
     "exercises": {"theory", *BASE},
+    "text": {"exercises", *BASE},
     "grading": {"exercises", "theory", *BASE},
-    "classroom": {"grading", "exercises", "figures", "theory", *BASE},
+    "classroom": {"grading", "text", "exercises", "figures", "theory", *BASE},
     "commands": {"classroom", "grading", *BASE},
 }
 
