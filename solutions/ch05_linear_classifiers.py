@@ -627,17 +627,17 @@ def spread_points(rng, features, in_line=False):
             return (rng.permutation(points),)
 
 
-@exercise.family("four points in the plane", points=1, cases=8)
+@exercise.family("four points in the plane", points=0.5, cases=8)
 def four_points(rng):
     return spread_points(rng, 2)
 
 
-@exercise.family("twenty dimensions or more", points=3, cases=2)
+@exercise.family("twenty dimensions or more", points=4, cases=2)
 def many_dimensions(rng):
     return spread_points(rng, rng.integers(20, 23))
 
 
-@exercise.family("three of the points lie on a line", points=1, cases=8)
+@exercise.family("three of the points lie on a line", points=0.5, cases=8)
 def three_in_line(rng):
     return spread_points(rng, rng.integers(2, 4), in_line=True)
 

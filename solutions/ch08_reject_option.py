@@ -16,7 +16,7 @@ chapter = Chapter("08_reject_option")
 
 exercise = chapter.by_hand(
     "marking_scheme",
-    parts={"epsilon": 1, "threshold": 1, "expected_points": 1},
+    parts={"epsilon": 0.5, "threshold": 0.5, "expected_points": 2},
     forms={"epsilon": PROBABILITY, "threshold": PROBABILITY, "expected_points": Form(low="wrong", high="right")},
 )
 
@@ -581,74 +581,92 @@ exercise = chapter.function("shortlist")
 
 
 @exercise.answer
-def state_by_state(belief, price):
-    listed = belief > price
-    # The list may not be empty, and its first state is free.
-    listed[belief.argmax()] = True
+def by_best_length(belief, fees):
+    order = np.argsort(-belief)
+    risks = 1 - np.cumsum(belief[order]) + fees  # of the best list of each length
+    listed = np.zeros(len(belief), dtype=bool)
+    listed[order[: np.argmin(risks) + 1]] = True
     return listed
 
 
 @exercise.answer
-def by_best_length(belief, price):
-    order = np.argsort(-belief)
-    length = 1 + np.argmin(1 - np.cumsum(belief[order]) + price * np.arange(len(belief)))
-    return [int(k in order[:length]) for k in range(len(belief))]
+def by_best_threshold(belief, fees):
+    lists = [belief >= least for least in belief]
+    return min(lists, key=lambda listed: belief[~listed].sum() + fees[listed.sum() - 1]).astype(int)
 
 
-def belief_with_a_leader(rng, states):
+def list_problem(rng, states, steps):
+    """Drawn until one length is clearly best, and one list is best of that length."""
     while True:
-        belief = random_distribution(rng, states)
-        if np.sum(belief == belief.max()) == 1:
-            return belief
+        belief, fees = random_distribution(rng, states), np.cumsum([0, *steps(states - 1)]).round(4)
+        falling = np.sort(belief)[::-1]
+        risks = fees - np.cumsum(falling)
+        best, second = np.argsort(risks)[:2]
+        if risks[second] > risks[best] + 1e-6 and np.all(np.diff(falling[best : best + 2]) < -1e-6):
+            return belief, fees
 
 
-# Each price ends in a 5 one place beyond the beliefs' last digit, so no two lists tie.
-@exercise.family("low prices", points=2)
-def low_price(rng):
-    return belief_with_a_leader(rng, rng.integers(4, 7)), (rng.integers(5, 16) * 10 + 5) / 1000
+def in_jumps(rng, most):
+    return lambda count: rng.uniform(0, most, count) * rng.choice([1, 0.1], count, p=[0.4, 0.6])
 
 
-@exercise.family("high prices", points=1)
-def high_price(rng):
-    return belief_with_a_leader(rng, rng.integers(4, 7)), (rng.integers(22, 50) * 10 + 5) / 1000
+@exercise.family("fees that rise evenly", points=0.5)
+def even_fees(rng):
+    return list_problem(rng, rng.integers(4, 7), lambda count: np.full(count, rng.integers(5, 45) / 100))
 
 
-@exercise.family("forty states", points=1, cases=3)
+@exercise.family("fees that jump", points=2)
+def jumping_fees(rng):
+    return list_problem(rng, rng.integers(4, 8), in_jumps(rng, 0.7))
+
+
+@exercise.family("forty states", points=1.5, cases=3)
 def forty_states(rng):
-    return belief_with_a_leader(rng, 40), (rng.integers(15, 50) * 10 + 5) / 10000
+    return list_problem(rng, 40, in_jumps(rng, 0.1))
 
 
-@exercise.mistake("You always list one state. Work out by how much one more state on the list changes the risk.")
-def leader_only(belief, price):
-    return belief == belief.max()
+def likeliest(belief, count):
+    return np.isin(np.arange(len(belief)), np.argsort(-belief, kind="stable")[:count])
 
 
-@exercise.mistake("You add states until the list holds 1 − price of the probability. Each state must pay its own way.")
-def until_covered(belief, price):
-    order = np.argsort(-belief)
-    return np.isin(np.arange(len(belief)), order[: 1 + np.sum(np.cumsum(belief[order]) < 1 - price)])
+@exercise.mistake("You always list one state. Work out the partial risk of a longer list.")
+def leader_only(belief, fees):
+    return likeliest(belief, 1)
+
+
+@exercise.mistake(
+    "You stop at the first state that does not pay for itself. After a jump in the fees, later ones may repay it.",
+    family="fees that jump",
+)
+def stops_early(belief, fees):
+    pays = np.sort(belief)[::-1][1:] > np.diff(fees)
+    return likeliest(belief, 1 + np.argmin([*pays, False]))
 
 
 @exercise.mistake("You list either one state or all of them. A list of some length in between may be better.")
-def one_or_all(belief, price):
-    return (belief == belief.max()) | (price * (len(belief) - 1) < 1 - belief.max())
+def one_or_all(belief, fees):
+    return likeliest(belief, len(belief) if fees[-1] < 1 - belief.max() else 1)
 
 
-@exercise.mistake("Your list can be empty. It must hold a state, and the first one is free.", family="high prices")
-def may_be_empty(belief, price):
-    return belief > price
+@exercise.mistake("You add the fees up. Each is already the fee for a whole list.", family="fees that jump")
+def fees_summed(belief, fees):
+    return by_best_length(belief, np.cumsum(fees))
 
 
 chapter.worked(
     "shortlist",
     minutes=25,
     idea=r"""
-    A list $L$ has the partial risk $1 - \sum_{k \in L} p(k \mid x) + \text{price} \cdot (|L| - 1)$. Adding state $k$
-    changes this by $\text{price} - p(k \mid x)$, whatever else is on the list. So each state can be judged alone:
-    list it if its posterior is above the price. If none is, we must still list one, and the likeliest does least
-    harm.
+    A list $L$ has the partial risk $1 - \sum_{k \in L} p(k \mid x)$, plus a fee that depends only on its length. So
+    among the lists of one length, the best holds the likeliest states. That leaves $|K|$ decisions to compare, one of
+    each length. We must compare them all, because a state that does not pay for a jump in the fees may open the way
+    to others that are nearly free.
+
+    If each further state costs the same price, the rule is simpler: list the likeliest state, and every other whose
+    posterior is above the price.
     """,
 )
+
 
 # Exercise 8.9
 

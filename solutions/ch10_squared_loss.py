@@ -98,49 +98,62 @@ chapter.worked(
     Its slope is zero at $y = \mathbb{E}[1/t \mid x] \,/\, \mathbb{E}[1/t^2 \mid x]$. This is the mean of $t$ after each
     probability has been weighted by $1/t^2$. The weights favour short rides, so it is never above the plain mean. On a
     dry day it is 22.4 minutes, against 25.
+
+    Putting this $y$ back into the parabola leaves $1 - y\, \mathbb{E}[1/t \mid x]$. The expectations of $t$ and $t^2$,
+    which were all that squared loss needed, play no part.
     """,
 )
 
 
 @exercise.answer
-def ratio_of_moments(joint, targets):
-    # Both sums should be divided by p(x), which cancels.
-    return (joint @ (1 / targets)) / (joint @ (1 / targets**2))
+def at_the_vertex(moments):
+    inverse_square, inverse = moments[:, 0], moments[:, 1]
+    best = inverse / inverse_square
+    return np.column_stack([best, 1 - best * inverse])
+
+
+def with_relative_risk(moments, estimates):
+    return np.column_stack([estimates, estimates**2 * moments[:, 0] - 2 * estimates * moments[:, 1] + 1])
 
 
 @exercise.answer
-def mean_after_reweighting(joint, targets):
-    return [np.average(targets, weights=row / targets**2) for row in joint]
+def by_evaluating(moments):
+    return with_relative_risk(moments, np.array([np.roots([2 * row[0], -2 * row[1]])[0] for row in moments]))
+
+
+def moments_of(joint, targets):
+    return np.column_stack([row_means(joint, targets**power) for power in (-2, -1, 1, 2)])
 
 
 @exercise.family("one observation", points=1)
 def one_row(rng):
-    return random_table(rng, 1, rng.integers(2, 5))
+    return (moments_of(*random_table(rng, 1, rng.integers(2, 5))),)
 
 
 @exercise.family("several observations", points=2)
 def several_rows(rng):
-    return oblong_table(rng)
+    return (moments_of(*oblong_table(rng)),)
 
 
 @exercise.mistake("This is the conditional mean. The factor 1/t² depends on t, so it cannot be dropped from the sum.")
-def plain_mean(joint, targets):
-    return row_means(joint, targets)
+def plain_mean(moments):
+    return with_relative_risk(moments, moments[:, 2])
 
 
 @exercise.mistake("You weighted each target by 1/t. The whole relative error is squared, its denominator too.")
-def harmonic_mean(joint, targets):
-    return joint.sum(axis=1) / (joint @ (1 / targets))
+def harmonic_mean(moments):
+    return with_relative_risk(moments, 1 / moments[:, 1])
 
 
 @exercise.mistake("This is best when the error is divided by the estimate y. Here it is divided by the target t.")
-def relative_to_estimate(joint, targets):
-    return (joint @ targets**2) / (joint @ targets)
+def relative_to_estimate(moments):
+    return with_relative_risk(moments, moments[:, 3] / moments[:, 2])
 
 
-@exercise.mistake("The geometric mean is best for the loss (log y − log t)². Set the slope of this loss to zero.")
-def geometric_mean(joint, targets):
-    return np.exp(row_means(joint, np.log(targets)))
+@exercise.mistake("Your estimates are right, but these are their risks under squared loss. Use the relative error.")
+def squared_risk(moments):
+    best = moments[:, 1] / moments[:, 0]
+    return np.column_stack([best, best**2 - 2 * best * moments[:, 2] + moments[:, 3]])
 
 
 # Exercise 10.3
@@ -424,49 +437,51 @@ chapter.worked(
 
 # Exercise 10.6
 
-exercise = chapter.function("floor_from_repeats")
+exercise = chapter.function("excess_from_repeats")
 
 chapter.worked(
-    "floor_from_repeats",
+    "excess_from_repeats",
     minutes=25,
     idea=r"""
-    Take one label, with targets $t_i$ and their mean $\bar t$. Theorem 10.3, applied to these $n_x$ cases with the true
-    mean $m(x)$ as the estimate, gives
+    By Theorem 10.3, a case with label $x$ has the expected loss $\bigl(y(x) - m(x)\bigr)^2 + v(x)$. So we want the
+    average loss, less an unbiased estimate of each $v(x)$.
+
+    Take one label, with targets $t_i$ and their mean $\bar t$. The same theorem, applied to these $n_x$ cases with the
+    true mean $m(x)$ as the estimate, gives
 
     $$
     \sum_i \bigl(t_i - m(x)\bigr)^2 = \sum_i (t_i - \bar t)^2 + n_x \bigl(\bar t - m(x)\bigr)^2.
     $$
 
     The left side has expectation $n_x\, v(x)$. The mean of $n_x$ independent cases has variance $v(x) / n_x$, so the
-    last term has expectation $v(x)$. That leaves $(n_x - 1)\, v(x)$ for the sum that we can compute, and the divisor is
-    $n_x - 1$.
+    last term has expectation $v(x)$. That leaves $(n_x - 1)\, v(x)$ for the sum that we can compute, so we divide it by
+    $n_x - 1$. A strategy near the floor can then get a negative estimate, as it must if the errors are to cancel.
     """,
 )
 
 
 @exercise.answer
-def by_sample_variances(x, t):
+def loss_less_floor(x, t, y):
     floor = 0
     for label in np.unique(x):
         group = t[x == label]
         variance = np.sum((group - group.mean()) ** 2) / (len(group) - 1)
         floor += len(group) / len(t) * variance
-    return floor
+    return np.mean((y - t) ** 2) - floor
 
 
 @exercise.answer
-def by_leaving_one_out(x, t):
-    total = 0
+def by_pairs_of_errors(x, t, y):
+    errors, total = y - t, 0
     for case in range(len(x)):
-        others = [t[j] for j in range(len(x)) if x[j] == x[case] and j != case]
-        total += (t[case] - sum(others) / len(others)) ** 2 * len(others) / (len(others) + 1)
+        total += errors[case] * np.mean([errors[j] for j in range(len(x)) if x[j] == x[case] and j != case])
     return total / len(x)
 
 
 def repeated_cases(rng, sizes):
     labels = rng.permutation(10)[: len(sizes)]
     x = rng.permutation(np.repeat(labels, sizes))
-    return x, (3 * x + rng.integers(0, 12, size=len(x))).astype(float)
+    return x, (3 * x + rng.integers(0, 12, size=len(x))).astype(float), 3.0 * x + rng.integers(0, 12, size=10)[x]
 
 
 @exercise.family("groups of one size", points=1, cases=4)
@@ -479,34 +494,39 @@ def unequal_groups(rng):
     return repeated_cases(rng, different_sizes(rng, rng.integers(2, 4)))
 
 
-@exercise.mistake("This is the variance of all the targets. The floor counts only the spread among cases with one x.")
-def variance_of_all(x, t):
-    return t.var(ddof=1)
+@exercise.mistake("This is the whole average loss. Some of it is the noise floor, which is not the strategy's fault.")
+def whole_loss(x, t, y):
+    return np.mean((y - t) ** 2)
+
+
+@exercise.mistake("This estimates the noise floor. The excess is the other term of Theorem 10.3.")
+def the_floor(x, t, y):
+    return whole_loss(x, t, y) - loss_less_floor(x, t, y)
 
 
 @exercise.mistake(
-    "This is too small on average: a group's own mean is closer to its cases than m(x) is. "
-    "Apply Theorem 10.3 to the group, with the true mean as the estimate, to see by how much."
+    "You let each group's own mean stand for m(x). That is too large on average, even for the best strategy, "
+    "because the group's mean has an error of its own. Find the expected square of that error."
 )
-def training_loss(x, t):
-    return sum(np.mean(x == label) * t[x == label].var() for label in np.unique(x))
+def means_plugged_in(x, t, y):
+    return sum(np.mean(x == label) * np.mean((y - t)[x == label]) ** 2 for label in np.unique(x))
 
 
 @exercise.mistake(
     "You gave every group the same weight. Each should count by its fraction of the cases.",
     family="groups of different sizes",
 )
-def groups_alike(x, t):
-    return np.mean([t[x == label].var(ddof=1) for label in np.unique(x)])
+def groups_alike(x, t, y):
+    return np.mean([loss_less_floor(x[x == label], t[x == label], y[x == label]) for label in np.unique(x)])
 
 
 @exercise.mistake(
-    "This pooled variance weights a group by n − 1, and suits groups that share one variance. "
-    "Here the weights must estimate p(x).",
+    "You pooled the groups' variances, which suits groups that share one variance. Here each has its own v(x).",
     family="groups of different sizes",
 )
-def pooled(x, t):
-    return training_loss(x, t) * len(x) / (len(x) - len(np.unique(x)))
+def pooled(x, t, y):
+    scatter = whole_loss(x, t, y) - means_plugged_in(x, t, y)
+    return whole_loss(x, t, y) - scatter * len(x) / (len(x) - len(np.unique(x)))
 
 
 # Exercise 10.7

@@ -327,51 +327,65 @@ def log_odds(probability):
 
 
 @exercise.answer
-def by_calculus(belief, power):
+def by_calculus(belief, power, stake):
+    lean = np.log(stake * belief / (1 - belief))
     if power <= 1:  # The expected score is concave, so it is least at an end.
-        return np.inf if belief > 0.5 else -np.inf
-    return np.log(belief / (1 - belief)) / (power - 1)
+        return np.inf if lean > 0 else -np.inf
+    return lean / (power - 1)
 
 
 @exercise.answer
-def from_the_two_weights(belief, power):
+def from_the_two_weights(belief, power, stake):
     if power <= 1:
-        return log_odds(round(belief))
-    return np.log(belief ** (1 / (power - 1))) - np.log((1 - belief) ** (1 / (power - 1)))
+        return log_odds(float(stake * belief > 1 - belief))
+    return np.log((stake * belief) ** (1 / (power - 1))) - np.log((1 - belief) ** (1 / (power - 1)))
 
 
 @exercise.accept
-def to_a_thousandth(belief, power):
-    return Close(by_calculus(belief, power), atol=1e-3)
+def to_a_thousandth(belief, power, stake):
+    return Close(by_calculus(belief, power, stake), atol=1e-3)
 
 
-def some_belief(rng, least_lean=1):
-    return float(50 + rng.choice([-1, 1]) * rng.integers(least_lean, 46)) / 100
+def some_entry(rng, powers, least_lean):
+    while True:
+        belief, stake = float(rng.integers(5, rng.choice([30, 96]))) / 100, float(rng.integers(2, 10))
+        if least_lean < abs(log_odds(belief) + np.log(stake)) < 3:
+            return belief, float(rng.choice(powers)), stake
 
 
 @exercise.family("powers just above 1", points=2, cases=3)
 def bold_powers(rng):
     # Log odds of 10 to 24 are beyond a search, but survive being computed from the report.
-    return some_belief(rng, least_lean=33), float(rng.choice([1.125, 1.14, 1.15]))
+    return some_entry(rng, [1.125, 1.14, 1.15], least_lean=1.5)
 
 
 @exercise.family("any power", points=1, cases=8)
 def any_power(rng):
-    return some_belief(rng), float(rng.choice([0.25, 0.5, 0.75, 1, 2, 2.5, 3, 5]))
+    return some_entry(rng, [0.25, 0.5, 0.75, 1, 2, 2.5, 3, 5], least_lean=0.05)
 
 
-@exercise.mistake("You report the belief itself. That is best only if the score is proper, and most of these are not.")
-def always_honest(belief, power):
+@exercise.mistake("You report the belief itself. That is best only if the score is proper, and these are not.")
+def always_honest(belief, power, stake):
     return log_odds(belief)
 
 
+@exercise.mistake("This is best when both outcomes are charged alike. The stake weighs on one of them.")
+def stake_ignored(belief, power, stake):
+    return by_calculus(belief, power, 1)
+
+
+@exercise.mistake("The stake is on the wrong outcome. It is charged when the event happens.")
+def stake_misplaced(belief, power, stake):
+    return by_calculus(belief, power, 1 / stake)
+
+
 @exercise.mistake("This is the best report itself. Return its log odds.")
-def report_itself(belief, power):
-    return 1 / (1 + np.exp(-by_calculus(belief, power)))
+def report_itself(belief, power, stake):
+    return 1 / (1 + np.exp(-by_calculus(belief, power, stake)))
 
 
-def fairly_sure(belief, power):
-    best = by_calculus(belief, power)
+def fairly_sure(belief, power, stake):
+    best = by_calculus(belief, power, stake)
     return OneOf([Between(*sorted([6 * np.sign(best), 1.25 * best])), Close(np.sign(best) * np.inf)])
 
 
@@ -379,38 +393,39 @@ def fairly_sure(belief, power):
     "Your reports lean the right way, but lack precision. Near certainty no search is fine enough: find a formula.",
     like=fairly_sure,
 )
-def searched_for(belief, power):
-    return log_odds(report_itself(belief, power).round(5))
+def searched_for(belief, power, stake):
+    return log_odds(report_itself(belief, power, stake).round(5))
 
 
 @exercise.mistake("Check your derivative: differentiating lowers the power by one.")
-def power_not_lowered(belief, power):
-    return log_odds(belief) / power if power > 1 else by_calculus(belief, power)
+def power_not_lowered(belief, power, stake):
+    return by_calculus(belief, power + 1 if power > 1 else power, stake)
 
 
 @exercise.mistake("The two outcomes are swapped. When the event happens, the miss is 1 − s.")
-def outcomes_swapped(belief, power):
-    return -by_calculus(belief, power)
+def outcomes_swapped(belief, power, stake):
+    return -by_calculus(belief, power, stake)
 
 
 @exercise.mistake(
     "For a power below 1 the expected score is concave, and the zero of its derivative is its maximum.",
     family="any power",
 )
-def stationary_point(belief, power):
-    return log_odds(belief) / (power - 1) if power != 1 else by_calculus(belief, power)
+def stationary_point(belief, power, stake):
+    return (log_odds(belief) + np.log(stake)) / (power - 1) if power != 1 else by_calculus(belief, power, stake)
 
 
 chapter.worked(
     "best_report",
     minutes=20,
     idea=r"""
-    With the belief $p$, the expected score is $p\,(1 - s)^r + (1 - p)\,s^r$. For $r > 1$ it is convex, and its
-    derivative is zero where $\bigl(s/(1 - s)\bigr)^{r - 1} = p/(1 - p)$. So the best report has the log odds of the
-    belief, divided by $r - 1$. That exaggerates for $r < 2$, is honest for $r = 2$, and is timid for $r > 2$.
+    With the belief $p$, the expected score is $c\,p\,(1 - s)^r + (1 - p)\,s^r$. For $r > 1$ it is convex, and its
+    derivative is zero where $\bigl(s/(1 - s)\bigr)^{r - 1} = c\,p/(1 - p)$. So the best report has the log odds of the
+    belief, plus $\log c$, all divided by $r - 1$. The stake shifts the report, and the power stretches it: entrants
+    exaggerate for $r < 2$, and are timid for $r > 2$. Everyone is honest only if $c = 1$ and $r = 2$.
 
-    For $r \le 1$ the expected score is concave, so its least value is at an end. It is $p$ at $s = 0$ and $1 - p$
-    at $s = 1$, so the entrant claims to be certain of the likelier outcome.
+    For $r \le 1$ the expected score is concave, so its least value is at an end. It is $c\,p$ at $s = 0$ and $1 - p$
+    at $s = 1$, and the entrant claims whichever certainty is cheaper.
     """,
 )
 

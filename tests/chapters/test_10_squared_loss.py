@@ -118,6 +118,16 @@ def test_the_worked_solutions(names):
     dry, minutes, ideas = names["conditional"][0], names["minutes"], chapter(ID).ideas
     best = minimize_scalar(lambda y: dry @ (y / minutes - 1) ** 2).x
     Prose(ideas["relative_estimates"]).says("it is {} minutes, against {}.", best, dry @ minutes)
+    moments = np.array([[dry @ minutes ** float(power) for power in (-2, -1, 1, 2)]])
+    found = chapter(ID).exercises["relative_estimates"].right[0](moments)
+    assert np.allclose(found, [[best, dry @ (best / minutes - 1) ** 2]])
+
+
+def test_the_estimate_of_the_excess_is_unbiased():
+    x, y = np.array([0, 0, 1, 1, 1]), np.array([1.0, 1, 2, 2, 2])
+    values, estimate = np.array([[0.0, 3], [1, 8]]), chapter(ID).exercises["excess_from_repeats"].right[0]
+    average = np.mean([estimate(x, values[x, tosses], y) for tosses in product((0, 1), repeat=5)])
+    assert np.isclose(average, np.mean((y - values.mean(axis=1)[x]) ** 2))
 
 
 def test_the_timer_against_every_setting():

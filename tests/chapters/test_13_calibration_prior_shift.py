@@ -2,14 +2,14 @@
 
 import numpy as np
 from pytest import approx
-from scipy.special import logit
+from scipy.special import expit, logit
 from sklearn.naive_bayes import GaussianNB
 
 import bdt_course as bdt
 from bdt_course.data import clinic
 from bdt_course.figures.calibration import REFERRAL_COSTS, TEMPERATURES
 from tests.chapter_tools import chapter, run_text
-from tests.prose import chapter_text
+from tests.prose import Prose, chapter_text
 
 ID = "13_calibration_prior_shift"
 text = chapter_text(ID)
@@ -121,9 +121,18 @@ def test_reporting_more_than_one_believes():
     text.says(r"0.3 \cdot 0.7 = {}", abs(0.7 - outcomes).mean())
     text.says(r"0.3 \cdot 1 = {}", abs(1 - outcomes).mean())
     belief, report = text.numbers("even a belief of {} is best reported as {}")
-    assert reference("best_report")(belief, 1) == logit(report)
-    honest = text.number("powers below {} make entrants exaggerate")
-    assert reference("best_report")(0.7, honest - 0.1) > logit(0.7) > reference("best_report")(0.7, honest + 0.1)
+    assert reference("best_report")(belief, 1, 1) == logit(report)
+    honest = Prose(chapter(ID).ideas["best_report"]).number("exaggerate for $r < {}$")
+    bold, timid = (reference("best_report")(0.7, honest + change, 1) for change in (-0.1, 0.1))
+    assert bold > logit(0.7) > timid
+
+
+def test_the_best_report_against_every_report():
+    rng, reports = np.random.default_rng(0), np.linspace(0, 1, 20_001)
+    for _ in range(40):
+        belief, power, stake = case = chapter(ID).exercises["best_report"].recipes[1].generate(rng)
+        scores = stake * belief * (1 - reports) ** power + (1 - belief) * reports**power
+        assert abs(expit(reference("best_report")(*case)) - reports[scores.argmin()]) < 1e-4
 
 
 def test_a_new_prior():
