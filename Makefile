@@ -3,15 +3,18 @@ PYTHON ?= python3
 BIN ?= .venv/bin/
 READY = $(if $(filter .venv/bin/,$(BIN)),.venv/ready)
 
-.PHONY: demo test lab lint book bench
+.PHONY: demo test test-book lab lint book bench
 
 demo: $(READY)
 	@mkdir -p demo
 	$(BIN)bdt demo "$$(mktemp -d demo/course-XXXX)"
 
-# The built book is among the things tested.
-test: book
-	$(BIN)python -m pytest -n auto --dist loadgroup
+test: $(READY)
+	$(BIN)python -m pytest -n auto --dist loadgroup --ignore tests/book
+
+# Apart from the other tests, because the book needs npm.
+test-book: book
+	$(BIN)python -m pytest -n auto tests/book
 
 # A reader works on copies, which git leaves alone, and without nbgrader's menus, which are for instructors.
 lab: $(READY) $(patsubst notebooks/%,my-notebooks/%,$(wildcard notebooks/*.ipynb))
