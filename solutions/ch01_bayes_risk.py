@@ -754,3 +754,26 @@ chapter.worked(
     let the filter block one that honest mail sometimes uses, and let the senders move to the other.
     """,
 )
+
+# What the exercises lean on, when they are set without the chapter
+
+DOCTOR = "Let $D$ be the finite set of decisions ..."
+
+chapter.leans_on("Chapter 1", "Here is the notation in brief ...")
+chapter.leans_on("Theorem 1.3", "Here is the notation in brief ...")
+chapter.leans_on("posterior_table", "We divided one entry of the row ...")
+chapter.leans_on("strategy_risk", "Definition 1.1")
+chapter.leans_on("screening")
+chapter.leans_on("split_proof")
+chapter.leans_on("best_strategy", "Theorem 1.3")
+chapter.leans_on("bakery_loss", "The real work in applying the theory ...")
+chapter.leans_on(
+    "useless_test", DOCTOR, "With two states the posterior is a single number ...", "show.lower_envelope()"
+)
+chapter.leans_on("small_cupboard", DOCTOR, "Theorem 1.3")
+chapter.leans_on(
+    "what_is_left_out",
+    "Proof of Theorem 1.3",
+    "Definition 1.1",
+    "Definition 1.1 quietly makes ... what to do when they are not.",
+)

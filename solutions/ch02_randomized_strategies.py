@@ -774,3 +774,20 @@ chapter.worked(
     Theorem 2.2 then gives (a), and Theorem 2.3 gives (b).
     """,
 )
+
+# What the exercises lean on, when they are set without the chapter
+
+CLINIC = "We return to the clinic of Chapter 1 ..."
+
+chapter.leans_on("Chapter 2", "1: Here is the notation in brief ...", "Definition 2.1")
+chapter.leans_on("Definition 2.1", "The strategies of Chapter 1, which ... is 0 or 1.")
+chapter.leans_on("Theorem 2.2", "Definition 2.1")
+chapter.leans_on("randomized_risk")
+chapter.leans_on("price_of_a_coin", CLINIC, "In general, the partial risk of a mixture ...")
+chapter.leans_on("first_proof")
+chapter.leans_on("second_proof", "Theorem 2.3")
+chapter.leans_on("derandomize", "Theorem 2.2", r"**First proof ... \blacksquare$")
+chapter.leans_on("free_coin", "Theorem 2.3")
+chapter.leans_on("trial_strategy", "Theorem 2.3")
+chapter.leans_on("rationed_risk", CLINIC, "joint = np.array([[10, 560]", "Theorem 2.3")
+chapter.leans_on("noise_cannot_help", "Theorem 2.3")

@@ -891,3 +891,26 @@ chapter.worked(
     threshold between the two ratios.
     """,
 )
+
+# What the exercises lean on, when they are set without the chapter
+
+DOCTOR = "Now stand in a clinic ..."
+LINES = "In general, collect what the clinic knows ... has a smaller slope."
+ODDS = "To see what a clinic does with this number ... times the prior odds*."
+
+chapter.leans_on("Chapter 3", "1: Here is the notation in brief ...", "Definition 3.1")
+chapter.leans_on("Definition 3.1", "Throughout this chapter there are two states ... nothing to find out.")
+chapter.leans_on("Theorem 3.2", "Definition 3.1", LINES)
+chapter.leans_on("Theorem 3.3", "Theorem 3.2")
+chapter.leans_on("Corollary 3.4", "Theorem 3.2", "The best-known case has ... we allow any table.")
+chapter.leans_on("report")
+chapter.leans_on("new_clinic", ODDS, "Theorem 3.3", "The lowest height at each ratio traces ...")
+chapter.leans_on("best_between", "Proof of Theorem 3.3")
+chapter.leans_on("order_proof", DOCTOR, LINES)
+chapter.leans_on("new_medicine", DOCTOR, "Theorem 3.3")
+chapter.leans_on("when_to_act", "Corollary 3.4")
+chapter.leans_on(
+    "panel_log_ratio", "Now let $x = (x_0 ...", "Independent tests multiply their likelihoods ... decide from the sum."
+)
+chapter.leans_on("implied_prior", ODDS, "Theorem 3.2")
+chapter.leans_on("nothing_less", "A laboratory reads X-rays ...", "Theorem 3.2")

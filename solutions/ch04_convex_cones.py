@@ -724,3 +724,21 @@ chapter.worked(
     you know the decision gives one inequality for them. Choose simple posteriors, until the inequalities leave no room.
     """,
 )
+
+# What the exercises lean on, when they are set without the chapter
+
+WALL = "Two decisions have equal shares where ..."
+
+chapter.leans_on("Chapter 4", "1: Here is the notation in brief ...")
+chapter.leans_on("Definition 4.2", "Definition 4.1")
+chapter.leans_on("Theorem 4.4", "Definition 4.2")
+chapter.leans_on("Corollary 4.5", "Definition 4.2")
+chapter.leans_on("wall", "Definition 4.1", WALL)
+chapter.leans_on("cone_matrix", "Definition 4.1")
+chapter.leans_on("pooling_proof", "Definition 4.1", "To pool two observations is to add their points.")
+chapter.leans_on("cone_owner", "Definition 4.1")
+chapter.leans_on("bad_ties", "Theorem 4.4", "The theorem says that *some* ... No convex set does that.")
+chapter.leans_on("holds_until", "Corollary 4.5")
+chapter.leans_on("striped", WALL, "Theorem 4.4", "As in Chapter 3, the **decision region** ... the shape of $X(d)$.")
+chapter.leans_on("worst_excess", "Definition 4.1")
+chapter.leans_on("impossible_guideline", "Our doctor now works on a ward ... 0.3 and 0.5.")

@@ -715,3 +715,33 @@ chapter.worked(
     to get one. For (b), ask with which classifier Corollary 5.10 compares the learned one.
     """,
 )
+
+# What the exercises lean on, when they are set without the chapter
+
+TICKET_MACHINE = "A coin rolls into a ticket machine ..."
+RATIO_TEST = "Let state 0 be a forged coin ... Gather what depends on ..."
+PERCEPTRON = "The **perceptron** algorithm ..."
+
+chapter.leans_on("Chapter 5", "1: Here is the notation in brief ...", "Definition 5.1")
+chapter.leans_on("Definition 5.1", "In this chapter an observation is a vector ...")
+chapter.leans_on("Theorem 5.2", RATIO_TEST, r"The normal density with mean $\mu$ and ...")
+chapter.leans_on(
+    "Theorem 5.3",
+    RATIO_TEST,
+    "A cheaper machine has no scales ... is 1 in state $k$.",
+    "Suppose that the bits are ... multiply.",
+)
+chapter.leans_on("Definition 5.5", "Suppose that we have no model ... Append a 1 ...")
+chapter.leans_on("Theorem 5.6", "Definition 5.5", PERCEPTRON)
+chapter.leans_on("Theorem 5.8", "Definition 5.7", "A linear classifier gives the sign ... elsewhere.")
+chapter.leans_on("Theorem 5.9", "Write $R(q)$ for the error ... that it gets wrong.")
+chapter.leans_on("coin_rule", TICKET_MACHINE, "Theorem 5.2")
+chapter.leans_on("count_rule", RATIO_TEST)
+chapter.leans_on("dependent_bits")
+chapter.leans_on(
+    "ellipse_weights", r"A map $\phi$ that replaces ... the feature space.", "The **quadratic lift** lists ..."
+)
+chapter.leans_on("train_perceptron", "Definition 5.5", PERCEPTRON)
+chapter.leans_on("bolder_proof", "Proof of Theorem 5.6")
+chapter.leans_on("impossible_signs", "Theorem 5.8", "Proof of Theorem 5.8")
+chapter.leans_on("capacity", TICKET_MACHINE, "Proof of Theorem 5.8", "Corollary 5.10")

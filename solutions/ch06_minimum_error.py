@@ -801,3 +801,26 @@ chapter.worked(
     classifier's error has two parts.
     """,
 )
+
+# What the exercises lean on, when they are set without the chapter
+
+APPLES = "Here are 1,000 apples ...", "joint = np.array([[260"
+NORMALS = "Let class $k$ have prior ... Logarithms get rid ..."
+PHI = r"We write $\Phi(z)$ ..."
+
+chapter.leans_on("Chapter 6", "1: Here is the notation in brief ...", "Definition 6.1")
+chapter.leans_on("Definition 6.1", "The decision is a guess at the state ...")
+chapter.leans_on("Theorem 6.2", "This is the **maximum a posteriori** ... for short.")
+chapter.leans_on("Theorem 6.4", "Theorem 6.2", NORMALS, PHI)
+chapter.leans_on("Theorem 6.5", "Theorem 6.2", NORMALS)
+chapter.leans_on("likeliest", "Theorem 6.2")
+chapter.leans_on("shortlist_error", *APPLES, "Theorem 6.2", "Proof of Theorem 6.2")
+chapter.leans_on("margin_proof", "Theorem 6.2", "A task with two classes is a **dichotomy** ...")
+chapter.leans_on("ramp", "Theorem 6.2", "Theorem 6.3")
+chapter.leans_on("crossings", "Theorem 6.4", "Theorem 6.5")
+chapter.leans_on(
+    "one_cut_error", "Theorem 6.5", PHI, "Take any two continuous joint densities ... the best classifier."
+)
+chapter.leans_on("better_together", "Theorem 6.2", "A further measurement, or **feature** ...")
+chapter.leans_on("few_cuts_error", *APPLES, "Now let the machine be the limit ... 570 apples rightly.")
+chapter.leans_on("no_gain_from_processing", "A packing shed sorts apples ...", "Theorem 6.2", "Section 6.3")

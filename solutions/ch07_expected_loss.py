@@ -741,3 +741,17 @@ chapter.worked(
     revealing it.
     """,
 )
+
+# What the exercises lean on, when they are set without the chapter
+
+chapter.leans_on("Chapter 7", "1: Here is the notation in brief ...")
+chapter.leans_on("Theorem 7.2", "Definition 7.1")
+chapter.leans_on("deployed_risk", "Theorem 7.2")
+chapter.leans_on("when_to_treat", "Theorem 7.3", "The rule can also be put in terms ...")
+chapter.leans_on("impossible_class")
+chapter.leans_on("most_useful", "Economists prefer a **utility** ... $W = -U$.")
+chapter.leans_on("invariance_proof", "Theorem 7.4")
+chapter.leans_on("lending_profit", "Theorem 7.3")
+chapter.leans_on("tuned_threshold", "Often we have only a **score** ...", "There are infinitely many thresholds ...")
+chapter.leans_on("implied_loss")
+chapter.leans_on("the_converse")

@@ -714,3 +714,31 @@ chapter.worked(
     find the step that takes the confidence for a true probability.
     """,
 )
+
+# What the exercises lean on, when they are set without the chapter
+
+RATES = "Often nobody can name ..."
+AMONG_THE_ANSWERED = "Both rates are fractions ..."
+
+chapter.leans_on("Chapter 8", "1: Here is the notation in brief ...")
+chapter.leans_on("Theorem 8.5", "Definition 8.2", RATES)
+chapter.leans_on("marking_scheme", "Lemma 8.1")
+chapter.leans_on("answer_or_reject", "Theorem 8.3")
+chapter.leans_on("dearer_proof", "Definition 8.2", RATES)
+chapter.leans_on("measured_rates", "Definition 8.2", RATES, AMONG_THE_ANSWERED)
+chapter.leans_on("least_error")
+chapter.leans_on("with_a_reader", "Definition 8.2")
+chapter.leans_on(
+    "confident_reject", "Definition 8.2", "Suppose that missing a cancer costs ... can give the Bayes strategy."
+)
+chapter.leans_on("shortlist")
+chapter.leans_on(
+    "trusting_the_answers",
+    "Theorem 8.3",
+    r"Like `np.argmin` we take ... \ge \theta$.",
+    RATES,
+    AMONG_THE_ANSWERED,
+    "Let us try the rule on 1,797 ...",
+    "The theorems assume that the posteriors are true ...",
+    "naive = GaussianNB()",
+)

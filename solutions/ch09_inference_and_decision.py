@@ -832,3 +832,20 @@ chapter.worked(
     second. For (c), the larger posterior is below 0.9 exactly when the odds lie between $1/9$ and 9.
     """,
 )
+
+# What the exercises lean on, when they are set without the chapter
+
+MARKER = "Here is a very small **training set** ... with probability 0.88."
+LOGARITHMS = "A density in many dimensions ... to zero.", "But the posterior does not change when ... **log-sum-exp**."
+
+chapter.leans_on("Chapter 9", "1: Here is the notation in brief ...")
+chapter.leans_on("Theorem 9.3", "Definition 9.1")
+chapter.leans_on("small_fit", MARKER)
+chapter.leans_on("stable_posterior", *LOGARITHMS)
+chapter.leans_on("bit_posterior", *LOGARITHMS)
+chapter.leans_on("plug_in_proof")
+chapter.leans_on("draw_cases", "To draw a case from ...")
+chapter.leans_on("flag_novelties", *LOGARITHMS, "But a generative model also has the evidence ...")
+chapter.leans_on("posterior_with_gaps", "Our densities will be normal ...", "Suppose that a test tube is dropped ...")
+chapter.leans_on("risk_from_labels")
+chapter.leans_on("what_the_posterior_forgets", MARKER)

@@ -715,3 +715,21 @@ chapter.worked(
     gives its excess. For (c), let $z$ change the spread of $t$ and leave its mean alone.
     """,
 )
+
+# What the exercises lean on, when they are set without the chapter
+
+BUS = "Our target is the time of the ride ..."
+
+chapter.leans_on("Chapter 10", "1: Here is the notation in brief ...", "Definition 10.1")
+chapter.leans_on("Definition 10.1", "Estimating a real number from ...", "We take the **squared loss** ... (y - t)^2$.")
+chapter.leans_on("Theorem 10.2", "Definition 10.1")
+chapter.leans_on("Theorem 10.3", "Definition 10.1")
+chapter.leans_on("Corollary 10.4", "Definition 10.1")
+chapter.leans_on("regression_function")
+chapter.leans_on("relative_estimates", BUS, "Theorem 10.2")
+chapter.leans_on("decomposition_proof", "Theorem 10.2", "Theorem 10.3")
+chapter.leans_on("ferry", "Theorem 10.3", "Corollary 10.4")
+chapter.leans_on("unsettling_news", BUS)
+chapter.leans_on("excess_from_repeats", "Theorem 10.3")
+chapter.leans_on("timer_settings", "Theorem 10.2")
+chapter.leans_on("a_second_observation", "Theorem 10.2", "Theorem 10.3", "Corollary 10.4")

@@ -740,3 +740,23 @@ chapter.worked(
     $\rho$, and taking $q$-th roots in (b) makes that factor harmless.
     """,
 )
+
+# What the exercises lean on, when they are set without the chapter
+
+chapter.leans_on("Chapter 11", "1: Here is the notation in brief ...", "10: Estimating a real number from ...")
+chapter.leans_on("Definition 11.1", "By Theorem 1.3, in its form for densities ... so a minimizer exists.")
+chapter.leans_on(
+    "Theorem 11.2", "Definition 11.1", "A **median** is a number ... In terms of the distribution function ..."
+)
+chapter.leans_on("Theorem 11.3", "Definition 11.1")
+chapter.leans_on("Theorem 11.5", "Definition 11.1", r"For an error $e \ne 0$ ... What is left to minimize ...")
+chapter.leans_on("Theorem 11.8", "Let each unit too low cost ...", r"For a level $\tau$ ... P(t \le y)$.")
+chapter.leans_on("minkowski_risk", "Definition 11.1")
+chapter.leans_on("weighted_median", "Theorem 11.2")
+chapter.leans_on("median_proof", "Theorem 11.2")
+chapter.leans_on("concave_estimate", "Theorem 11.3")
+chapter.leans_on("misleading_peak")
+chapter.leans_on("window_risk", "If all that matters is to come within ...")
+chapter.leans_on("canteen", "Theorem 11.8")
+chapter.leans_on("circular_risk", "Definition 11.1")
+chapter.leans_on("large_exponents", "Definition 11.1")

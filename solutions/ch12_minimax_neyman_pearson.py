@@ -758,3 +758,36 @@ chapter.worked(
     that nothing else affects the worst case.
     """,
 )
+
+# What the exercises lean on, when they are set without the chapter
+
+THRESHOLD_TEST = "To state the general result ... zeros do no harm."
+SHOPPING = "Think of it as shopping ... with the best value."
+
+chapter.leans_on("Chapter 12", "1: Here is the notation in brief ...")
+chapter.leans_on("Definition 12.1", "Throughout the chapter $X$ ...")
+chapter.leans_on("Definition 12.3", "Definition 12.1")
+chapter.leans_on("Theorem 12.4", "Definition 12.3")
+chapter.leans_on("Theorem 12.5", "Definition 12.3")
+chapter.leans_on("Theorem 12.7", "Definition 12.6", SHOPPING, THRESHOLD_TEST)
+chapter.leans_on("worst_case", "Definition 12.1")
+chapter.leans_on("minimax_screening")
+chapter.leans_on(
+    "guarded_risk",
+    "The clinic's X-ray machine is loaded ...",
+    "The doctor still knows ...",
+    "Definition 12.3",
+    "A **linear program** minimizes ... losses can be negative.",
+    "from scipy.optimize import linprog",
+)
+chapter.leans_on("lemma_proof")
+chapter.leans_on("exact_test", "Theorem 12.7")
+chapter.leans_on("no_threshold", "Definition 12.6", SHOPPING, THRESHOLD_TEST)
+chapter.leans_on("best_power", "Definition 12.6", "Plot each test as a point ... from radar).")
+chapter.leans_on(
+    "admissibility",
+    "A strategy like this, with the same risk ...",
+    "Theorem 12.4",
+    "Theorem 12.5",
+    "Say that $q'$ **dominates** ... **admissible**.",
+)

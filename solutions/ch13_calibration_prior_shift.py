@@ -816,3 +816,27 @@ chapter.worked(
     decision has the least. In (b), fix the report and the state, and ask which users $t$ make a mistake.
     """,
 )
+
+# What the exercises lean on, when they are set without the chapter
+
+SCORING_RULE = "We want a number that punishes pooling ..."
+TWO_RULES = "Two rules are in daily use ... Logarithms are natural."
+
+chapter.leans_on("Chapter 13", "1: Here is the notation in brief ...")
+chapter.leans_on("Definition 13.1", "A **forecast** is a function ...")
+chapter.leans_on("Definition 13.4", SCORING_RULE)
+chapter.leans_on("two_costs", "Definition 13.1", "So a forecast can fall short ... can touch it.")
+chapter.leans_on("binned_gap", "And we pool similar reports ... or ECE.")
+chapter.leans_on("jensen_proof", SCORING_RULE, TWO_RULES)
+chapter.leans_on("best_report", "Definition 13.4")
+chapter.leans_on("better_score_worse_choice", "Definition 13.1", SCORING_RULE, TWO_RULES)
+chapter.leans_on("under_new_prior", "Theorem 13.7")
+chapter.leans_on(
+    "new_clinic",
+    "Definition 13.1",
+    "Theorem 13.7",
+    "For two states the theorem is easiest ...",
+    "Take any fixed rule that flags ... at different rates.",
+)
+chapter.leans_on("training_prior", "Here are the clinic's 1,000 made-up patients ...", "Theorem 13.7")
+chapter.leans_on("scores_from_decisions", "Definition 13.1", "Definition 13.4", TWO_RULES)

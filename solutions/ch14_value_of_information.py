@@ -823,3 +823,24 @@ chapter.worked(
     compare stopping with the plan that tests once and then stops. For the converse, remember the swab.
     """,
 )
+
+# What the exercises lean on, when they are set without the chapter
+
+chapter.leans_on("Chapter 14", "1: Here is the notation in brief ...")
+chapter.leans_on("Definition 14.1", "In general, call any distribution ... of probability zero.")
+chapter.leans_on("Theorem 14.2", "Definition 14.1")
+chapter.leans_on("Theorem 14.4", "Definition 14.1", "A **plan** is a rule ... W(k, d)]$.")
+chapter.leans_on(
+    "Definition 14.6",
+    r"Now take two states and two decisions ... p(\text{sick})$.",
+    "By Bayes' theorem, each result multiplies ...",
+)
+chapter.leans_on("worth", "Definition 14.1")
+chapter.leans_on("appraisal", "Theorem 14.2")
+chapter.leans_on("jensen_proof", "Definition 14.1")
+chapter.leans_on("upset", "Definition 14.1")
+chapter.leans_on("second_opinion", "Definition 14.1")
+chapter.leans_on("best_plan", "Theorem 14.4")
+chapter.leans_on("sequential_verdict", "Definition 14.6")
+chapter.leans_on("score_card")
+chapter.leans_on("limits_of_testing")

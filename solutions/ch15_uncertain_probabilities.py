@@ -690,3 +690,30 @@ def other_tail(averages, firings, mu, tau, sigma, weight):
 def untested_is_certain(averages, firings, mu, tau, sigma, weight):
     means, variances = posteriors(averages, firings, mu, tau, sigma)
     return normal_below((weight - means.sum()) / sqrt(np.sum(sigma**2 + variances * (firings > 0))))
+
+
+# What the exercises lean on, when they are set without the chapter
+
+ROCKET = "Suppose that the rocket has a **failure rate** ... **plug-in** strategy."
+
+chapter.leans_on("Chapter 15", "1: Here is the notation in brief ...")
+chapter.leans_on("Definition 15.1", ROCKET)
+chapter.leans_on("Theorem 15.3", "Definition 15.1", "For $u, v > 0$, the **Beta ... **uniform prior**.")
+chapter.leans_on("Definition 15.5", ROCKET, "Sometimes the estimate is itself the decision ...")
+chapter.leans_on("Theorem 15.6", "Definition 15.5")
+chapter.leans_on("Theorem 15.7", "Definition 15.1", r"Each of the rocket's engines has ... \sigma = 4$.")
+chapter.leans_on("parting", "The state $k$ is what happens ... All that we lack is $s$.", "Theorem 15.3")
+chapter.leans_on("panel_forecast", "Theorem 15.3")
+chapter.leans_on("pair_of_satellites", "Theorem 15.3", "The flights are independent *given* ...")
+chapter.leans_on("good_news_proof", "Definition 15.1")
+chapter.leans_on(
+    "half_the_risk", "Definition 15.5", r"Let us find the curves ... \omega(1 - \omega)/m$.", "c = np.arange(4)"
+)
+chapter.leans_on(
+    "makers_reply",
+    "A new rocket has flown three times ...",
+    "Theorem 15.3",
+    'If the posterior has the mean $s$ ... whatever that rate is."',
+    "Theorem 15.6",
+)
+chapter.leans_on("stays_on_the_pad", "Theorem 15.7")

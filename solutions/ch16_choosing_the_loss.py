@@ -685,3 +685,32 @@ chapter.worked(
     tells you how finely to cut the states.
     """,
 )
+
+# What the exercises lean on, when they are set without the chapter
+
+STANDARD_GAMBLE = (
+    "A farmer owns 100,000 dollars ... for a premium of 10,000 a year.",
+    "The insurer will also cover ... as it stands.",
+)
+
+chapter.leans_on("Chapter 16", "1: Here is the notation in brief ...")
+chapter.leans_on("Definition 16.3", "When the outcomes are amounts of money ...")
+chapter.leans_on("Theorem 16.4", "Definition 16.3", r"The square root is **concave** ... \lambda \le 1$.")
+chapter.leans_on("own_threshold", *STANDARD_GAMBLE)
+chapter.leans_on("sharing_proof", "Theorem 16.4")
+chapter.leans_on(
+    "steadier_and_worse",
+    "Definition 16.3",
+    "To try it out, take the **power utility** ...",
+    "Let $Y$ have mean $m$ and a small spread ...",
+)
+chapter.leans_on("top_premium", "Definition 16.3")
+chapter.leans_on("skipper", "7: Subtracting from each row its least entry ... had we known the state.")
+chapter.leans_on(
+    "case_again",
+    "Every few years the Pacific ... **What does it cost?** ...",
+    "We take the plainest model ...",
+    "sea = el_nino.load()",
+    "The **standard error** of a mean ...",
+)
+chapter.leans_on("snow_day", *STANDARD_GAMBLE)

@@ -29,6 +29,7 @@ class Chapter:
     source: str = ""
     minutes: dict[str, int] = field(default_factory=dict)
     ideas: dict[str, str] = field(default_factory=dict)
+    pointers: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
     def __getattr__(self, method: str) -> Callable[..., Any]:
         """Each kind is a method, such as ``chapter.proof(...)``, that makes an exercise and adds it."""
@@ -52,6 +53,13 @@ class Chapter:
         if not isinstance(minutes, int) or minutes < 1:
             raise CourseError(f"The minutes of {name} must be a whole number above 0, not {minutes!r}.")
         self.minutes[name], self.ideas[name] = minutes, inspect.cleandoc(idea).strip()
+
+    def leans_on(self, name: str, *pointers: str) -> None:
+        """The text that an exercise needs when it is set without its chapter, beyond what it mentions by number.
+
+        ``name`` may also be a statement, such as "Theorem 3.3", or "Chapter 3" for all of its exercises.
+        """
+        self.pointers[name] = (*self.pointers.get(name, ()), *pointers)
 
     def _add(self, exercise: Exercise[Any]) -> Exercise[Any]:
         if exercise.name in self.exercises:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from nbformat import NotebookNode
@@ -22,7 +22,8 @@ _SET_APART = re.compile(
     re.MULTILINE | re.DOTALL,
 )
 _STATEMENT = re.compile(rf"\*\*({'|'.join(STATEMENTS)}) (\d+\.\d+)(?: \((.*?)\))?\.\*\*\s*")
-_NUMBERED = re.compile(r"(?:(Exercise|Problem) )?(\d+(?:\.\d+)?)\.? (?:· )?(.*)")
+_NUMBERED = re.compile(r"(?:(Exercise|Problem) )?(\d+(?:\.\d+)?)[.:]?(?: (?:[·–—-] )?(.*))?")
+_CHECK = re.compile(r"""\s*check\(\s*["'](\w+)["']""")
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Passage:
     """``text`` is Markdown or code, without its box. A heading, statement or exercise has its label apart.
 
     ``cells`` are the places in the notebook of the cell that holds it. An exercise runs on to its graded cell.
+    ``source`` is a passage that is set apart as the notebook has it, with its box and label.
     """
 
     role: Role
@@ -38,6 +40,7 @@ class Passage:
     place: Place | None = None
     title: str = ""
     level: int = 0
+    source: str = field(default="", compare=False)
 
 
 def passages(cells: Sequence[NotebookNode]) -> list[Passage]:
@@ -64,7 +67,7 @@ def markdown_passages(source: str, cells: range = range(0)) -> Iterator[Passage]
         if not found["fence"]:
             if prose := source[done : found.start()].strip():
                 yield Passage("prose", prose, cells)
-            yield _set_apart(found, cells)
+            yield replace(_set_apart(found, cells), source=found[0])
             done = found.end()
     if prose := source[done:].strip():
         yield Passage("prose", prose, cells)
@@ -86,13 +89,24 @@ def _set_apart(found: re.Match[str], cells: range) -> Passage:
 def _label(heading: str) -> tuple[Place | None, str]:
     if not (found := _NUMBERED.fullmatch(heading.strip())):
         return None, heading.strip()
-    return Place(found[1] or ("Section" if "." in found[2] else "Chapter"), found[2]), found[3]
+    return Place(found[1] or ("Section" if "." in found[2] else "Chapter"), found[2]), found[3] or ""
+
+
+def checked_name(cell: NotebookNode) -> str:
+    call = _CHECK.match(cell.source) if cell.cell_type == "code" else None
+    return call[1] if call else ""
+
+
+def graded_name(cell: NotebookNode) -> str:
+    """Of the exercise that this cell ends, if any. A check that an instructor has added has no metadata yet."""
+    role = cell.metadata.get("nbgrader", {})
+    return checked_name(cell) or (role.get("grade_id", "") if role.get("grade") else "")
 
 
 def _end_of_exercise(cells: Sequence[NotebookNode], start: int) -> int:
     """An exercise with no graded cell before the next heading is its statement alone."""
     for place in range(start + 1, len(cells)):
-        if cells[place].metadata.get("nbgrader", {}).get("grade"):
+        if graded_name(cells[place]):
             return place + 1
         if cells[place].cell_type == "markdown" and cells[place].source.startswith("#"):
             break

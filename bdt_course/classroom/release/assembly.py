@@ -17,27 +17,17 @@ from bdt_course.exercises.key import Key
 from bdt_course.exercises.outline import EXERCISE_HEADING
 from bdt_course.grading.carrier import without_carrier
 from bdt_course.grading.names import parse
-from bdt_course.materials import notebook_path, require_chapter, solutions_path
+from bdt_course.materials import notebook_path, require_chapter
+from bdt_course.text.book import read_notebook, read_solutions
+from bdt_course.text.passages import checked_name
 
-_CHECK = re.compile(r"""\s*check\(\s*["'](\w+)["']""")
 STANDING_IDS = ("where-i-stand-heading", "where-i-stand")
 _STANDING = "bdt.where_i_stand()  # save first, so that your written answers are seen"
 
 
 def read_chapter(root: Path, chapter_id: str) -> tuple[NotebookNode, Chapter]:
     require_chapter(root, chapter_id)
-    solutions, path = solutions_path(root, chapter_id), notebook_path(root, chapter_id)
-    chapter = load_chapter(solutions.read_text(encoding="utf-8-sig"), str(solutions))
-    if chapter.id != chapter_id:
-        raise CourseError(f"{solutions} makes the chapter {chapter.id!r}, but its name says {chapter_id!r}.")
-    return read_notebook(path), chapter
-
-
-def read_notebook(path: Path) -> NotebookNode:
-    try:
-        return nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
-    except ValueError as error:
-        raise CourseError(f"{path} is not a notebook: {error}") from None
+    return read_notebook(notebook_path(root, chapter_id)), read_solutions(root, chapter_id)
 
 
 def answer_id(name: str) -> str:
@@ -71,8 +61,8 @@ def student_notebook(notebook: NotebookNode, key: Key) -> NotebookNode:
         if cell.cell_type == "markdown" and EXERCISE_HEADING.match(cell.source):
             heading = cell
             continue
-        if cell.cell_type == "code" and (call := _CHECK.match(cell.source)):
-            name, answer = call[1], notebook.cells[place - 1]
+        if checked := checked_name(cell):
+            name, answer = checked, notebook.cells[place - 1]
             if name not in key.questions:
                 raise CourseError(f"{key.chapter}: the notebook checks {name}, which the solutions lack.")
             if answer.cell_type != "code" or not re.search(rf"\b{name}\b", answer.source):

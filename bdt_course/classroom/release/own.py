@@ -14,12 +14,12 @@ from traitlets.utils.importstring import import_item
 from bdt_course.classroom.course.files import write_file, write_folder
 from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.gradebook.cells import save_cells
-from bdt_course.classroom.release.assembly import read_notebook
 from bdt_course.classroom.release.bundle import zipped
 from bdt_course.classroom.release.leaks import Secret, delimiters, refuse_leaks, solved_cells
 from bdt_course.classroom.release.loading import refuse_other_cells, student_owned
 from bdt_course.errors import CourseError
 from bdt_course.materials import require_chapter
+from bdt_course.text.book import read_notebook
 
 
 def release_own(course: Course, gradebook: Gradebook, name: str) -> Path:
