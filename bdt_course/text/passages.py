@@ -16,7 +16,7 @@ _SET_APART = re.compile(
     r"^(?P<level>#+) (?P<heading>[^\n]*)$"
     r'|^<div class="alert[^>]*>(?P<box>.*?)^</div>'
     r"|^<details[^>]*>\s*<summary>(?P<summary>.*?)</summary>(?P<folded>.*?)^</details>"
-    r"|^(?P<proof>\*\*Proof\b.*?\\blacksquare\s*\$+)"
+    r"|^(?P<proof>\*\*(?:Proof|\w+ proof)\b.*?\\blacksquare\s*\$+)"
     # Matched only so that a comment in it is not taken for a heading.
     r"|^(?P<fence>```.*?^```)",
     re.MULTILINE | re.DOTALL,

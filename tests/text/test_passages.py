@@ -38,6 +38,6 @@ def test_a_chapter_is_read_whole(chapter_id):
     assert roles["exercise"] == len(solutions.exercises) + len(solutions.written_questions)
     assert roles["statement"] == text.count("alert-info")
     assert roles["prompt"] == text.count("**Predict, then explore.**")
-    assert roles["proof"] == text.count("**Proof")
+    assert roles["proof"] == text.count("\\blacksquare")
     assert not [passage.text for passage in found if re.search(r"</?(div|details)|.\*\*Proof", passage.text, re.DOTALL)]
     assert {passage.place.chapter for passage in found if passage.place} == {int(chapter_id[:2])}
