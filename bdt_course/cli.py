@@ -5,42 +5,46 @@ Each command imports what it needs when it runs, so that ``bdt --help`` does not
 
 import errno
 import sys
-from typing import Annotated
+from itertools import chain
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from bdt_course import __version__
 from bdt_course.commands import collecting, deadlines, grading, marking, preparing, results, teams
 from bdt_course.commands.printing import say, warn
 from bdt_course.errors import CourseError
 
+STEPS: dict[str, list[Any]] = {
+    "Start a term": [grading.demo, preparing.init, deadlines.timezone, deadlines.late_policy, collecting.roster],
+    "Set work": [preparing.release, deadlines.due, deadlines.extend, teams.group],
+    "Take it in": [collecting.collect, collecting.link, deadlines.handed_in],
+    "Grade and mark": [grading.grade, grading.accept, marking.mark, marking.adjust, marking.report],
+    "Give results": [results.export],
+}
+
+
+class _ByStep(TyperGroup):
+    """Typer's own panels would load rich, which the help would wait for."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for step, functions in STEPS.items():
+            names = [function.__name__.replace("_", "-") for function in functions]
+            with formatter.section(step):
+                formatter.write_dl([(n.ljust(width), self.commands[n].get_short_help_str(limit=200)) for n in names])
+
+
 app = typer.Typer(
+    cls=_ByStep,
     help="Run a course on Bayesian decision theory. Except for demo and init, run commands in the course folder.",
     add_completion=False,
     no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (
-    grading.demo,
-    preparing.init,
-    preparing.release,
-    collecting.roster,
-    collecting.collect,
-    grading.grade,
-    grading.accept,
-    marking.mark,
-    marking.adjust,
-    marking.report,
-    results.export,
-    deadlines.due,
-    deadlines.extend,
-    deadlines.late_policy,
-    deadlines.timezone,
-    deadlines.handed_in,
-    collecting.link,
-    teams.group,
-):
+for command in chain.from_iterable(STEPS.values()):
     # Otherwise the -2 of "bdt adjust ID STUDENT -2" would be read as an option.
     app.command(context_settings={"ignore_unknown_options": command is marking.adjust})(command)
 

@@ -1,3 +1,4 @@
+import re
 from importlib.metadata import version
 
 import pytest
@@ -5,6 +6,7 @@ import pytest
 from bdt_course.classroom.grade import whole_class
 from bdt_course.classroom.release.assembly import filled_in
 from bdt_course.classroom.simulation import simulated_answers
+from bdt_course.cli import app
 from bdt_course.exercises.key import read_key
 from bdt_course.materials import key_path
 from tests.chapter_tools import CHAPTERS
@@ -24,6 +26,14 @@ def test_the_demo_makes_a_whole_course_and_says_where_to_look(tmp_path):
 
 def test_the_version_is_that_of_the_installed_package(tmp_path):
     assert bdt(tmp_path, "--version").out == f"bdt-course {version('bdt-course')}\n"
+
+
+def test_the_help_lists_each_command_once_under_its_step(tmp_path):
+    sections = re.findall(r"^(\w.*):\n((?: .*\n)+)", bdt(tmp_path, "--help").out, re.MULTILINE)
+    steps = {step: re.findall(r"^  (\w\S+)", text, re.MULTILINE) for step, text in sections}
+    commands = [each.callback.__name__.replace("_", "-") for each in app.registered_commands]
+    assert sorted(name for names in steps.values() for name in names) == sorted(commands)
+    assert "init" in steps["Start a term"] and "export" in steps["Give results"]
 
 
 @pytest.mark.parametrize("command", ["init", "demo"])
