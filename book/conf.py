@@ -11,18 +11,11 @@ extensions = ["myst_nb", "sphinx.ext.autodoc", "book.extension"]
 nb_execution_mode = "off"
 nb_merge_streams = True
 nb_ipywidgets_js: dict[str, dict[str, str]] = {}
-myst_enable_extensions = ["amsmath", "deflist", "dollarmath"]
+myst_enable_extensions = ["amsmath", "attrs_block", "deflist", "dollarmath"]
 myst_dmath_double_inline = True
 myst_heading_anchors = 2
 
-mathjax_path = "mathjax/tex-svg-full.js"
-mathjax3_config = {
-    # The menu's other renderers are not in the site.
-    "options": {"enableMenu": False},
-    "svg": {"fontCache": "global"},
-    # Without this an unknown command is drawn in red, and no test would see an error.
-    "tex": {"packages": {"[-]": ["noundefined"]}},
-}
+html_math_renderer = "tex"
 
 autodoc_member_order = "bysource"
 autodoc_typehints = "none"
@@ -30,18 +23,26 @@ autodoc_preserve_defaults = True
 add_module_names = False
 toc_object_entries_show_parents = "hide"
 
-html_theme = "furo"
-html_theme_options = {
-    "light_css_variables": {"color-brand-primary": "#005a8e", "color-brand-content": "#005a8e"},
-    "dark_css_variables": {"color-brand-primary": "#7cc4ee", "color-brand-content": "#7cc4ee"},
-    "top_of_page_buttons": [],
-}
-pygments_style = "a11y-high-contrast-light"
-pygments_dark_style = "a11y-high-contrast-dark"
+html_theme = "theme"
+html_theme_path = ["."]
+html_additional_pages = {"search": "search.html"}
 html_static_path = ["static"]
-html_css_files = ["book.css"]
-html_js_files = [("explorer.js", {"defer": "defer"}), ("keyboard.js", {"defer": "defer"})]
-html_favicon = "static/icon.svg"
+html_css_files = [
+    "fonts.css",
+    "theme.css",
+    "book.css",
+    "mathematics.css",
+    "figures.css",
+    "front.css",
+    "print.css",
+]
+html_js_files = [
+    ("explorer.js", {"defer": "defer"}),
+    ("keyboard.js", {"defer": "defer"}),
+    ("contents.js", {"defer": "defer"}),
+    ("front.js", {"defer": "defer"}),
+    ("print.js", {"defer": "defer"}),
+]
 html_copy_source = False
 html_show_copyright = False
 html_domain_indices = False

@@ -1,18 +1,23 @@
-"""What the book adds to Sphinx: MathJax from a package, explorers on written pages, and plain-text docstrings."""
+"""What the book adds to Sphinx: explorers on written pages, plain-text docstrings, and the finishing of its pages."""
 
 import re
-import shutil
+from html import escape
 from importlib import import_module
-from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
 from docutils import nodes
 from sphinx.application import Sphinx
+from sphinx.util import logging
 from sphinx.util.docutils import SphinxDirective
+from sphinx.writers.html5 import HTML5Translator
 
+from bdt_course.errors import CourseError
+from book.finishing import finish
 from book.pictures import explorer_html
 
+# Sphinx and MyST-NB put these on every page, whatever the theme.
+_NOT_OURS = re.compile(r"_static/(pygments|mystnb|documentation_options|doctools|sphinx_highlight)\b")
 _CODE_OR_MARKUP = re.compile(r"(``.*?``)|([|*\\]|_\b)")
 
 
@@ -29,13 +34,20 @@ class ExplorerDirective(SphinxDirective):
         return [nodes.raw("", html, format="html")]
 
 
-def copy_mathjax(app: Sphinx) -> None:
-    """One file holds all of MathJax's TeX input, its SVG output and its font, so it fetches nothing more."""
-    package = Path(str(distribution("django-static-mathjax").locate_file("mathjax/static/mathjax")))
-    target = app.outdir / "_static" / "mathjax"
-    target.mkdir(parents=True, exist_ok=True)
-    for name in ("es5/tex-svg-full.js", "LICENSE"):
-        shutil.copy(package / name, target)
+def write_tex(writer: HTML5Translator, node: nodes.Element) -> None:
+    """``built_pages.py`` typesets it."""
+    tag = "span" if isinstance(node.parent, nodes.TextElement) else "div"
+    kind = "tex display" if isinstance(node, nodes.math_block) else "tex"
+    writer.body.append(f'<{tag} class="{kind}">{escape(node.astext())}</{tag}>')
+    raise nodes.SkipNode
+
+
+def wrap_tables(app: Sphinx, doctree: nodes.document, page: str) -> None:
+    """A table that is too wide scrolls in its wrapper."""
+    for table in list(doctree.findall(nodes.table)):
+        wrapper = nodes.container(classes=["table-wrapper"])
+        table.parent.replace(table, wrapper)
+        wrapper.append(table)
 
 
 def escape_docstring(app: Sphinx, what: str, name: str, member: Any, options: Any, lines: list[str]) -> None:
@@ -52,17 +64,32 @@ def skip_tuple_fields(app: Sphinx, what: str, name: str, member: Any, skip: bool
     return skip or str(member.__doc__).startswith("Alias for field number")
 
 
-def level_captions(app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: Any) -> None:
-    """Sphinx calls the caption of a list of contents a heading, and leaves out the level that screen readers need."""
-    for part in context.keys() & {"body", "furo_navigation_tree"}:
-        context[part] = context[part].replace('role="heading">', 'role="heading" aria-level="2">')
+def suit_the_theme(app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: Any) -> None:
+    for kind in ("css_files", "script_files"):
+        context[kind] = [file for file in context[kind] if file.filename and not _NOT_OURS.match(str(file.filename))]
+
+
+def leave_search_to_pagefind(app: Sphinx) -> None:
+    setattr(app.builder, "search", False)  # noqa: B010
+
+
+def finish_pages(app: Sphinx, failure: Exception | None) -> None:
+    try:
+        faults = [] if failure else finish(Path(app.outdir), [*app.env.found_docs, "search"])
+    except CourseError as error:
+        faults = [str(error)]
+    for fault in faults:
+        logging.getLogger(__name__).warning(fault)
 
 
 def setup(app: Sphinx) -> dict[str, Any]:
     app.add_config_value("book_outdir", str(app.outdir), "")
     app.add_directive("explorer", ExplorerDirective)
-    app.connect("builder-inited", copy_mathjax)
+    app.add_html_math_renderer("tex", (write_tex, None), (write_tex, None))
+    app.connect("builder-inited", leave_search_to_pagefind)
+    app.connect("doctree-resolved", wrap_tables)
     app.connect("autodoc-process-docstring", escape_docstring)
     app.connect("autodoc-skip-member", skip_tuple_fields)
-    app.connect("html-page-context", level_captions, priority=900)
+    app.connect("html-page-context", suit_the_theme, priority=900)
+    app.connect("build-finished", finish_pages)
     return {"parallel_read_safe": True}

@@ -91,9 +91,10 @@ def _row(tex: str, display: bool) -> Row:
 def _cut(row: Row, is_break: Callable[[Element, Element], bool], depth_allowed: int = 0) -> Iterator[Row]:
     start = depth = bars = 0
     for place, (left, right) in enumerate(pairwise(row), 1):
-        depth += _nesting(left)
+        operators = list(left.iter("mo"))
+        depth += sum(map(_nesting, operators))
         # A plain bar does not say whether it opens or closes.
-        bars += _base(left).text == "|" and "form" not in _base(left).attrib
+        bars += sum(operator.text == "|" and "form" not in operator.attrib for operator in operators)
         if depth + bars % 2 <= depth_allowed and is_break(left, right):
             yield row[start:place]
             start = place
@@ -110,17 +111,9 @@ def _fit(row: Row, display: bool = False) -> Iterator[Row]:
             yield from _cut(term, lambda *pair: at_sign(*pair) or _after_pause(*pair), depth_allowed=1)
 
 
-def _base(element: Element) -> Element:
-    """A closing bracket may carry a power."""
-    return element[0] if element.tag in ("msup", "msub", "msubsup") else element
-
-
-def _nesting(element: Element) -> int:
-    base = _base(element)
-    if base.tag != "mo":
-        return 0
-    opens = base.text in _OPENING or base.get("form") == "prefix"
-    return opens - (base.text in _CLOSING or base.get("form") == "postfix")
+def _nesting(operator: Element) -> int:
+    opens = operator.text in _OPENING or operator.get("form") == "prefix"
+    return opens - (operator.text in _CLOSING or operator.get("form") == "postfix")
 
 
 def _is_infix(element: Element, symbols: set[str]) -> bool:

@@ -23,10 +23,12 @@ _TO_THE_SHEET = """## Problems
 
 ../problems/{id}
 ```"""
-_TO_THE_CHAPTER = (
-    "These problems go with [Chapter {number}](#chapter-{number}). Try each one before you open its hint, "
-    "and again before you open its solution."
-)
+_TO_THE_CHAPTER = """These problems go with Chapter {number}. Try each one before you look at its hint, \
+and again before you look at its solution.
+
+<p class="offers screen-only"><button id="print-sheet">Print this sheet</button>
+<label><input type="checkbox" id="with-solutions"> with hints and solutions</label></p>
+"""
 
 
 def write_source(source: Path, chapters: list[BuiltChapter]) -> None:

@@ -1,10 +1,25 @@
-// A formula, table or line of code that is too wide scrolls sideways, and the keyboard must be able to reach it.
+// A formula, table or line of code that is too wide scrolls sideways. The keyboard must be able to reach it,
+// and the eye must see on which side there is more.
 function markScrollers() {
-  for (const box of document.querySelectorAll("article :is(pre, .math-wrapper, div.math, .table-wrapper, .cell_output .output)")) {
-    if (box.scrollWidth > box.clientWidth) box.tabIndex = 0;
-    else box.removeAttribute("tabindex");
+  const boxes = [...document.querySelectorAll("article :is(.highlight > pre, .displayed > .formula, .table-wrapper)")];
+  const wide = new Set(boxes.filter((box) => box.scrollWidth > box.clientWidth + 1));
+  for (const box of boxes) {
+    if (wide.has(box)) {
+      box.tabIndex = 0;
+      showWhereMoreIs(box);
+    } else {
+      box.removeAttribute("tabindex");
+      delete box.dataset.more;
+    }
   }
 }
 
-// Typesetting, opening an answer and turning the phone all change the article's size.
+function showWhereMoreIs(box) {
+  const left = box.scrollLeft > 1, right = box.scrollLeft + box.clientWidth < box.scrollWidth - 1;
+  box.dataset.more = `${left ? "left" : ""} ${right ? "right" : ""}`;
+}
+
+// Opening an answer and turning the phone both change the article's size.
 new ResizeObserver(markScrollers).observe(document.querySelector("article"));
+document.fonts.addEventListener("loadingdone", markScrollers);
+addEventListener("scroll", ({ target }) => target.dataset?.more && showWhereMoreIs(target), { capture: true });

@@ -41,8 +41,8 @@ def published(site):
         if path.suffix == ".zip":
             texts |= set(opened_bundle(path.read_bytes()).values())
         elif path.suffix == ".html":
-            texts.add(html.unescape(re.sub(r"</?span[^>]*>", "", path.read_text(encoding="utf-8"))))
-        elif path.suffix != ".webp" and path.is_file() and "mathjax" not in path.parts:
+            texts.add(html.unescape(re.sub(r"</?(?:span|a)\b[^>]*>", "", path.read_text(encoding="utf-8"))))
+        elif path.suffix not in (".webp", ".woff2") and path.is_file():
             texts.add(path.read_text(encoding="utf-8", errors="ignore"))
     return squeezed("".join(texts))
 

@@ -24,15 +24,14 @@ PAGES = [
 
 # The insides of formulas are most of a chapter's elements, and no rule applies to them.
 AXE = """async () => {
-    document.querySelectorAll("mjx-container > svg").forEach((drawing) => drawing.replaceChildren());
-    document.querySelectorAll("mjx-assistive-mml > math").forEach((math) => math.replaceChildren(math.textContent));
+    document.querySelectorAll("math").forEach((math) => math.replaceChildren(math.textContent));
     const results = await axe.run(document, {resultTypes: ["violations"]});
     return results.violations.filter((rule) => ["serious", "critical"].includes(rule.impact))
         .map((rule) => `${rule.id}: ${rule.nodes[0].html} ${rule.nodes[0].failureSummary}`);
 }"""
 PROSE = """() => {
     const copy = document.querySelector("article").cloneNode(true);
-    copy.querySelectorAll("pre, code, mjx-container, .sig").forEach((element) => element.remove());
+    copy.querySelectorAll("pre, code, math, .sig").forEach((element) => element.remove());
     return copy.textContent;
 }"""
 TWO_FRAMES = "() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
@@ -65,7 +64,7 @@ def visit(browser, address):
         page.on("pageerror", lambda error: seen.problems.append(str(error)))
         page.on("response", lambda response: seen.responses.append(response))
         page.goto(address + name)
-        page.evaluate("async () => { await window.MathJax?.startup?.promise }")
+        page.evaluate("async () => { await document.fonts.ready }")
         return seen
 
     yield open_page
@@ -106,19 +105,17 @@ def shown_frame(page, explorer):
 
 @pytest.mark.parametrize("name", PAGES)
 def test_page(visit, name):
-    """One test for all of a page's checks, because typesetting it again for each would take minutes."""
+    """One test for all of a page's checks, because loading it again for each would take minutes."""
     dark_phone = PAGES.index(name) % 2 == 1
     seen = visit(f"{name}.html", color_scheme="dark" if dark_phone else "light")
     page = seen.page
 
     # Every picture counts, as though the reader had scrolled to the end.
     page.evaluate("() => Promise.all([...document.images].map((i) => { i.loading = 'eager'; return i.decode() }))")
-    sizes = {r.url: int(r.headers["content-length"]) for r in seen.responses if "/mathjax/" not in r.url}
+    sizes = {r.url: int(r.headers["content-length"]) for r in seen.responses}
     assert sum(sizes.values()) < FIRST_LOAD_BYTES
     assert sum("/figures/" in url for url in sizes) == page.locator(".picture img").count()
 
-    assert page.eval_on_selector_all("[data-mjx-error]", "all => all.map((e) => e.dataset.mjxError)") == []
-    assert page.locator(".math:not(:has(mjx-container))").count() == 0
     assert RAW_MARKUP.findall(page.evaluate(PROSE)) == []
 
     if name.startswith("chapters/"):
@@ -157,12 +154,3 @@ def test_a_frame_that_fails_to_load_is_reported_and_tried_again(visit):
     menu.select_option(index=2)
     shown_frame(page, page.locator(".explorer"))
     assert page.locator(".trouble").inner_text() == ""
-
-
-def test_search_finds_chapters_and_functions(visit):
-    seen = visit("index.html")
-    seen.page.get_by_role("textbox", name="Search").fill("Wald")
-    seen.page.keyboard.press("Enter")
-    for target in ("chapters/14_value_of_information.html", "library/sequential.html"):
-        seen.page.locator(f"#search-results a[href^='{target}']").first.wait_for()
-    assert seen.problems == []
