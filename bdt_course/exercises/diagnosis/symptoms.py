@@ -77,6 +77,9 @@ def _direction(failures: list[Trial], marks: list[Any]) -> Iterator[str]:
     if always(failures, lambda t: np.isin([t.mine, t.right], (0, 1)).all()):
         said, due = ("1 (True)", "0 (False)")[:: int(gaps[0])]
         yield f"you give {said} where {due} is right, and never the reverse. Is a threshold or a comparison off?"
+    elif always(failures, lambda t: np.isin([t.mine, t.right], range(-1, 10)).all()):
+        # These are probably labels, whose size means nothing.
+        return
     elif gaps[0] > 0:
         yield "your wrong numbers are all too large. Is a term extra, a weight missing, or a better choice missed?"
     else:
