@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from bdt_course.theory.generative import *  # noqa: F403
     from bdt_course.theory.information import *  # noqa: F403
     from bdt_course.theory.likelihood_ratio import *  # noqa: F403
+    from bdt_course.theory.linear_programs import *  # noqa: F403
     from bdt_course.theory.minimax import *  # noqa: F403
     from bdt_course.theory.minkowski import *  # noqa: F403
     from bdt_course.theory.normal import *  # noqa: F403

@@ -472,10 +472,8 @@ def over_candidates(means, sds, prior):
 
 @exercise.answer
 def over_a_grid(means, sds, prior):
-    from scipy.special import ndtr
-
     cuts = means[sds.argmin()] + sds.min() * np.r_[-1000, np.linspace(-6, 6, 801), 1000]
-    errors = prior[0] * ndtr((means[0] - cuts) / sds[0]) + prior[1] * ndtr((cuts - means[1]) / sds[1])
+    errors = prior @ bdt.normal_cdf([(means[0] - cuts) / sds[0], (cuts - means[1]) / sds[1]])
     return np.minimum(errors, 1 - errors).min()
 
 

@@ -3,8 +3,8 @@
 from itertools import combinations, product
 
 import numpy as np
-from scipy.optimize import linprog
 
+import bdt_course as bdt
 from bdt_course.exercises.authoring import Chapter
 from bdt_course.exercises.conditions import COLUMNS_SUM_TO_ONE, WHOLE, Condition
 from bdt_course.exercises.expected import Close, Feasible
@@ -203,7 +203,7 @@ def by_linear_program(likelihood, loss, priors):
     # Row j holds the shares in town j, so that costs @ q.ravel() gives the risk in each town.
     costs = np.array([((likelihood * prior) @ loss).ravel() for prior in priors])
     row_sums = np.kron(np.eye(observations), np.ones(decisions))
-    result = linprog(
+    result = bdt.linear_program(
         c=[0] * unknowns + [1],
         A_ub=np.column_stack([costs, -np.ones(towns)]),
         b_ub=np.zeros(towns),
@@ -274,7 +274,7 @@ def towns_ignored(likelihood, loss, priors):
 
 
 @exercise.mistake(
-    "Your result is never negative. `linprog` keeps every unknown at 0 or above, unless `bounds` frees it.",
+    "Your result is never negative. The solver keeps every unknown at 0 or above, unless `bounds` frees it.",
     family="three states, and gains as well as losses",
 )
 def ceiling_not_freed(likelihood, loss, priors):
@@ -778,7 +778,7 @@ chapter.leans_on(
     "The doctor still knows ...",
     "Definition 12.3",
     "A **linear program** minimizes ... losses can be negative.",
-    "from scipy.optimize import linprog",
+    "costs = np.einsum(",
 )
 chapter.leans_on("lemma_proof")
 chapter.leans_on("exact_test", "Theorem 12.7")

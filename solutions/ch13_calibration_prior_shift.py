@@ -706,23 +706,16 @@ def by_correcting_the_reports(reports, evidence, prevalence):
         healthy = (1 - reports) * (1 - prevalence) / (1 - guess)
         return evidence @ (sick / (sick + healthy)) - prevalence
 
-    return brentq(excess, 1e-9, 1 - 1e-9, xtol=1e-6)
-
-
-def by_root(reports, evidence, prevalence):
-    return chance(odds(prevalence) / odds_factor(reports, evidence, prevalence))
+    low, high = 0, 1
+    while high - low > 1e-5:
+        guess = (low + high) / 2
+        low, high = (guess, high) if excess(guess) > 0 else (low, guess)
+    return (low + high) / 2
 
 
 @exercise.answer
-def by_bisection(reports, evidence, prevalence):
-    pairs = list(zip(odds(reports).tolist(), evidence.tolist(), strict=True))
-    low, high = 0, 1
-    while high - low > 1e-4:
-        guess = (low + high) / 2
-        factor = odds(prevalence) / odds(guess)
-        mean = sum(weight * chance(factor * ratio) for ratio, weight in pairs)
-        low, high = (guess, high) if mean > prevalence else (low, guess)
-    return (low + high) / 2
+def by_root(reports, evidence, prevalence):
+    return chance(odds(prevalence) / odds_factor(reports, evidence, prevalence))
 
 
 @exercise.accept
@@ -776,7 +769,7 @@ chapter.worked(
     equation.
 
     As the guess rises from 0 to 1, every corrected report falls steadily from 1 to 0. So does their mean, which
-    therefore passes the prevalence exactly once. Any root finder will locate the place.
+    therefore passes the prevalence exactly once. Halving the interval locates the place.
     """,
 )
 

@@ -1,6 +1,8 @@
-"""The Bayesian task on finite sets: posteriors, risks and the strategy of least risk."""
+"""The Bayesian task on finite sets: posteriors, risks and the strategy of least risk.
 
-from functools import lru_cache
+``joint[x, k]`` is p(x, k), for an observation x and a state k. ``loss[k, d]`` is W(k, d), the cost of decision d in
+state k. Observations, states and decisions are numbered from 0.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,8 +18,8 @@ from bdt_course.theory.inputs import (
     as_masses,
     as_numbers,
     as_prior,
-    row_blocks,
 )
+from bdt_course.theory.large_tables import argmin_of_rows, in_blocks, product
 
 __all__ = [
     "average_loss",
@@ -32,9 +34,6 @@ __all__ = [
 
 # Risks that agree to this relative precision are tied: which of them is smaller is an accident of rounding.
 TIE_TOLERANCE = 1e-12
-
-# Up to here the cost is in the number of calls to numpy, not in the arithmetic.
-_FEW_ROWS = 1000
 
 
 def posterior(likelihood: ArrayLike, prior: ArrayLike) -> FloatArray:
@@ -71,7 +70,7 @@ def partial_risks(posterior: ArrayLike, loss: ArrayLike) -> FloatArray:
     array([[5. , 3.5, 5. ]])
     """
     posterior = as_distributions(posterior, "posterior")
-    return posterior @ as_loss(loss, states=posterior.shape[-1])
+    return product(posterior, as_loss(loss, states=posterior.shape[-1]))
 
 
 def optimal_decisions(weights: ArrayLike, loss: ArrayLike) -> BoolArray:
@@ -84,26 +83,20 @@ def optimal_decisions(weights: ArrayLike, loss: ArrayLike) -> BoolArray:
            [ True, False, False]])
     """
     weights = as_masses(weights, "weights", (1, 2))
-    risks = _regret(as_loss(loss, states=weights.shape[-1])).T @ weights.T
-    return (risks <= risks.min(axis=0) * (1 + TIE_TOLERANCE)).T
+    risks = product(weights, _regret(as_loss(loss, states=weights.shape[-1])))
+    return risks <= risks.min(axis=-1, keepdims=True) * (1 + TIE_TOLERANCE)
 
 
 def decide(posterior: ArrayLike, loss: ArrayLike) -> IntArray:
     """The decision of least partial risk for each row of ``posterior[x, k]``; at a tie, the first.
 
+    ``loss[k, d]`` is the cost of decision d in state k. The result holds a column's number for each row.
+
     >>> decide([[0.1, 0.9], [0.5, 0.5], [0.9, 0.1]], [[10, 2, 0], [0, 5, 10]])
     array([0, 1, 2])
     """
-    posterior = as_numbers(posterior, "posterior", (1, 2))
-    if posterior.ndim == 1:
-        return decide(posterior[None], loss)[0]
-    regret = _tie_breaking(as_loss(loss, states=posterior.shape[1]))
-    if len(posterior) <= _FEW_ROWS:
-        return as_distributions(posterior, "posterior").dot(regret).argmin(axis=1)
-    decisions = np.empty(len(posterior), dtype=np.intp)
-    for rows in row_blocks(len(posterior), max(regret.shape)):
-        decisions[rows] = _first_least(regret.T @ as_distributions(posterior[rows], "posterior").T)
-    return decisions
+    posterior, loss = as_numbers(posterior, "posterior", (1, 2)), _tie_breaking(as_loss(loss))
+    return in_blocks(lambda rows: argmin_of_rows(partial_risks(rows, loss)), posterior, width=max(loss.shape))
 
 
 def bayes_strategy(joint: ArrayLike, loss: ArrayLike) -> IntArray:
@@ -113,7 +106,7 @@ def bayes_strategy(joint: ArrayLike, loss: ArrayLike) -> IntArray:
     array([0, 2])
     """
     joint = as_joint(joint)
-    return _first_least(_tie_breaking(as_loss(loss, states=joint.shape[1])).T @ joint.T).astype(np.intp)
+    return argmin_of_rows(product(joint, _tie_breaking(as_loss(loss, states=joint.shape[1]))))
 
 
 def risk(joint: ArrayLike, loss: ArrayLike, strategy: ArrayLike) -> float:
@@ -144,22 +137,17 @@ def bayes_risk(joint: ArrayLike, loss: ArrayLike) -> float:
 
 
 def average_loss(states: ArrayLike, decisions: ArrayLike, loss: ArrayLike) -> float:
-    """The mean of W(k, d) over cases whose true states and decisions are known.
+    """The mean of W(k, d) over cases whose true ``states[case]`` and ``decisions[case]`` are known.
 
     >>> average_loss([0, 0, 1, 1], [2, 1, 0, 1], [[10, 2, 0], [0, 5, 10]])
     1.75
     """
     loss = as_loss(loss)
-    states, decisions = as_numbers(states, "states", 1), as_numbers(decisions, "decisions", 1)
+    states, decisions = as_indices(states, "states", loss.shape[0]), as_indices(decisions, "decisions", loss.shape[1])
     if len(states) != len(decisions) or len(states) == 0:
         lengths = f"{len(states)} and {len(decisions)}"
         raise ValueError(f"states and decisions must have one length, above 0, but have {lengths}")
-    total = 0.0
-    for rows in row_blocks(len(states), 2):
-        pairs = as_indices(states[rows], "states", loss.shape[0]) * loss.shape[1]
-        pairs += as_indices(decisions[rows], "decisions", loss.shape[1])
-        total += loss.take(pairs).sum()
-    return float(total / len(states))
+    return float(loss[states, decisions].mean())
 
 
 def _regret(loss: FloatArray) -> FloatArray:
@@ -169,16 +157,4 @@ def _regret(loss: FloatArray) -> FloatArray:
 
 def _tie_breaking(loss: FloatArray) -> FloatArray:
     """The regret, with each decision a shade dearer than the one before, so that the first wins a tie."""
-    return _regret(loss) * _surcharges(loss.shape[1])
-
-
-@lru_cache(maxsize=16)
-def _surcharges(decisions: int) -> FloatArray:
-    return 1 + TIE_TOLERANCE * np.arange(decisions) / decisions
-
-
-def _first_least(risks: FloatArray) -> IntArray:
-    """``risks[d, x].argmin(axis=0)``, found faster: rank the decisions from last to first, and take the top rank."""
-    count = len(risks)
-    ranks = np.arange(count, 0, -1, dtype=np.min_scalar_type(count))
-    return count - ((risks == risks.min(axis=0)) * ranks[:, None]).max(axis=0)
+    return _regret(loss) * (1 + TIE_TOLERANCE * np.arange(loss.shape[1]) / loss.shape[1])

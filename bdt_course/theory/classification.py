@@ -1,4 +1,7 @@
-"""Classification under the 0-1 loss: the most probable state, and the error that no strategy can avoid."""
+"""Classification under the 0-1 loss: the most probable state, and the error that no strategy can avoid.
+
+``joint[x, k]`` is p(x, k), for an observation x and a state k.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike

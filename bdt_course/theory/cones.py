@@ -1,6 +1,7 @@
 """The convex cones into which a Bayes strategy cuts the space of probabilities.
 
 A point of that space has one coordinate for each state: the likelihood p(x | k) of some observation x.
+``prior[k]`` is p(k), and ``loss[k, d]`` is the cost of decision d in state k.
 """
 
 import numpy as np

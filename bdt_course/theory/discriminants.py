@@ -1,4 +1,7 @@
-"""Models whose log joint is linear in the observation, or in its quadratic lift."""
+"""Models whose log joint is linear in the observation, or in its quadratic lift.
+
+``prior[k]`` is the probability of state k, and ``points[case, feature]`` are observations.
+"""
 
 from typing import NamedTuple
 

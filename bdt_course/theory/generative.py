@@ -1,4 +1,7 @@
-"""Generative models: fit p(x, k), then get posteriors, samples and novelties from it. All work is in logs."""
+"""Generative models: fit p(x, k), then get posteriors, samples and novelties from it. All work is in logs.
+
+``prior[k]`` is the probability of state k.
+"""
 
 from typing import Literal
 

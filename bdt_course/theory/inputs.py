@@ -1,6 +1,5 @@
 """Turning what callers pass into checked arrays. Every error names the argument at fault."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -12,15 +11,6 @@ BoolArray = NDArray[np.bool_]
 
 # Wide enough for probabilities that were computed in float32.
 SUM_TOLERANCE = 1e-5
-
-# A block of this many numbers stays in the processor's cache while it is checked and then used.
-BLOCK_SIZE = 1 << 16
-
-
-def row_blocks(rows: int, width: int) -> Iterator[slice]:
-    """Slices that cut a table into cache-sized runs of rows."""
-    step = max(1, BLOCK_SIZE // max(1, width))
-    return (slice(start, start + step) for start in range(0, rows, step))
 
 
 def as_numbers(values: ArrayLike, name: str, ndim: int | tuple[int, ...] | None = None) -> NDArray[Any]:
@@ -42,7 +32,7 @@ def as_numbers(values: ArrayLike, name: str, ndim: int | tuple[int, ...] | None 
 
 def as_finite(values: ArrayLike, name: str, ndim: int | tuple[int, ...] | None = None) -> FloatArray:
     array = as_numbers(values, name, ndim).astype(float, copy=False)
-    if np.count_nonzero(np.isfinite(array)) < array.size:
+    if not np.isfinite(array).all():
         raise ValueError(f"{name} contains NaN or infinity")
     return array
 
@@ -65,7 +55,7 @@ def as_distributions(values: ArrayLike, name: str, ndim: int | tuple[int, ...] =
     # A product with ones is several times faster than a sum over a short axis.
     sums = array.dot(np.ones(array.shape[-1]))
     # NaN fails every comparison, so sound input needs no search of its own for it.
-    if sums.size and not (1 - SUM_TOLERANCE <= _least(sums) <= _most(sums) <= 1 + SUM_TOLERANCE and _least(array) >= 0):
+    if sums.size and not (1 - SUM_TOLERANCE <= sums.min() <= sums.max() <= 1 + SUM_TOLERANCE and array.min() >= 0):
         as_masses(array, name)
         subject = name if array.ndim == 1 else f"each row of {name}"
         raise ValueError(f"{subject} must sum to 1, but a sum is {sums.item(abs(sums - 1).argmax()):g}")
@@ -100,15 +90,6 @@ def as_indices(values: ArrayLike, name: str, count: int) -> IntArray:
     array = as_numbers(values, name, 1)
     if array.dtype.kind == "f" and not (array == np.floor(array)).all():
         raise ValueError(f"{name} must hold whole numbers")
-    if array.size and not (_least(array) >= 0 and _most(array) < count):
+    if array.size and not (array.min() >= 0 and array.max() < count):
         raise ValueError(f"{name} must lie in 0..{count - 1}, but it spans {array.min():g}..{array.max():g}")
     return array.astype(np.intp, copy=False)
-
-
-def _least(array: NDArray[Any]) -> Any:
-    """``array.min()``, which takes three times as long to get going."""
-    return array.item(array.argmin())
-
-
-def _most(array: NDArray[Any]) -> Any:
-    return array.item(array.argmax())

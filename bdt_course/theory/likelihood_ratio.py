@@ -1,4 +1,7 @@
-"""Two states: the likelihood ratio p(x | 0) / p(x | 1), and the interval of ratios that each decision owns."""
+"""Two states: the likelihood ratio p(x | 0) / p(x | 1), and the interval of ratios that each decision owns.
+
+``prior[k]`` is p(k), and ``loss[k, d]`` is the cost of decision d in state k.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike

@@ -1,7 +1,8 @@
 """Deciding without a prior: minimax strategies, Neyman-Pearson tests and the ROC of a finite model.
 
 Here ``likelihood[x, k]`` is the whole table of p(x | k), so each of its columns sums to 1. In a test there are two
-states: state 0 is the one to detect, and an alarm in state 1 is a false alarm.
+states: state 0 is the one to detect, and an alarm in state 1 is a false alarm. ``loss[k, d]`` is the cost of decision
+d in state k.
 """
 
 from typing import Any, NamedTuple

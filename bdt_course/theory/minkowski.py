@@ -13,13 +13,17 @@ from numpy.typing import ArrayLike
 from bdt_course.theory.bayes import TIE_TOLERANCE
 from bdt_course.theory.inputs import FloatArray, as_finite, as_masses, as_scalar
 from bdt_course.theory.minkowski_search import best_point, best_sample
-from bdt_course.theory.target_distribution import Quadrature, TargetDistribution, is_distribution
+from bdt_course.theory.quadrature import Quadrature, atoms
+from bdt_course.theory.tails import tails
+from bdt_course.theory.target_distribution import TargetDistribution, is_distribution
 
 __all__ = ["expected_minkowski_loss", "minkowski_estimate", "quantile_estimate"]
 
 
 def minkowski_estimate(target: Any, q: float, weights: ArrayLike | None = None) -> float:
     """The y that minimizes E|y − t|^q, for any q > 0. Where several do, the lowest.
+
+    ``target`` is a vector of samples of t, each counting by its entry in ``weights``, or a distribution of t.
 
     For q < 1 there can be many local minima, and this is the global one; samples whose risks agree to 13 digits are
     tied. For a density it is found to about six digits of the spread. An infinite expected loss is an error.
@@ -33,13 +37,13 @@ def minkowski_estimate(target: Any, q: float, weights: ArrayLike | None = None) 
     q = _as_exponent(q)
     if is_distribution(target):
         distribution = _as_distribution(target, weights)
-        distribution.require_moment(q)
         if q == 1:
+            tails(distribution, q)  # refuses a target with no mean
             return distribution.lowest_quantile(0.5)
         if not distribution.is_discrete:
             rule = Quadrature(distribution, q)
             return best_point(rule, q) if q < 1 else _balance_point(rule.around, rule.edges, q)
-        target, weights = distribution.atoms(q)
+        target, weights = atoms(distribution, q)
     values, masses = _as_samples(target, weights)
     if values.min() == values.max():
         return float(values[0])
@@ -65,9 +69,8 @@ def expected_minkowski_loss(
     rule = None
     if is_distribution(target):
         distribution = _as_distribution(target, weights)
-        distribution.require_moment(q)
         if distribution.is_discrete:
-            target, weights = distribution.atoms(q)
+            target, weights = atoms(distribution, q)
         else:
             rule = Quadrature(distribution, q)
     if rule is None:

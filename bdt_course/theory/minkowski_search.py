@@ -11,8 +11,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.polynomial import Chebyshev
 
-from bdt_course.theory.inputs import FloatArray, row_blocks
-from bdt_course.theory.target_distribution import Quadrature
+from bdt_course.theory.inputs import FloatArray
+from bdt_course.theory.large_tables import row_blocks
+from bdt_course.theory.quadrature import Quadrature
 
 # Risks of samples that agree to this relative precision are tied.
 PRECISION = 1e-13

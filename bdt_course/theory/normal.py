@@ -1,18 +1,18 @@
 """Normal classes on the line: where the Bayes decision changes, and exact risks.
 
 State k has the density N(``means[k]``, ``sds[k]`` ** 2). A strategy is a pair: rising ``boundaries``, and
-``decisions`` for the intervals that they make, from left to right.
+``decisions`` for the intervals that they make, from left to right. ``prior[k]`` is p(k), and ``loss[k, d]`` is the
+cost of decision d in state k.
 """
 
 import math
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtr
 
 from bdt_course.theory.bayes import TIE_TOLERANCE, decide
 from bdt_course.theory.classification import zero_one_loss
-from bdt_course.theory.inputs import FloatArray, IntArray, as_finite, as_indices, as_loss, as_prior
+from bdt_course.theory.inputs import FloatArray, IntArray, as_finite, as_indices, as_loss, as_numbers, as_prior
 
 __all__ = [
     "gaussian_bayes_error",
@@ -21,10 +21,20 @@ __all__ = [
     "gaussian_interval_masses",
     "gaussian_regions",
     "gaussian_risk",
+    "normal_cdf",
 ]
 
 # A discriminant this small, against the terms that it is the difference of, is zero but for rounding.
 TANGENT_TOLERANCE = 1e-14
+
+
+def normal_cdf(z: ArrayLike) -> FloatArray:
+    """Φ(z), the probability that a standard normal variable is below ``z``, which is a number or an array.
+
+    >>> normal_cdf([0, 1.96]).round(3)
+    array([0.5  , 0.975])
+    """
+    return np.vectorize(math.erfc, otypes=[float])(as_numbers(z, "z") / -math.sqrt(2)) / 2
 
 
 def gaussian_boundaries(means: ArrayLike, sds: ArrayLike, prior: ArrayLike, loss: ArrayLike) -> FloatArray:
@@ -85,7 +95,7 @@ def gaussian_interval_masses(means: ArrayLike, sds: ArrayLike, boundaries: Array
     with np.errstate(over="ignore", invalid="ignore"):
         low, high = (edges[:-1] - means) / sds, (edges[1:] - means) / sds
         # Right of the mean both cumulative probabilities are near 1 and would cancel, so use the mirror image.
-        masses = np.where(low > 0, ndtr(-low) - ndtr(-high), ndtr(high) - ndtr(low))
+        masses = normal_cdf(np.where(low > 0, -low, high)) - normal_cdf(np.where(low > 0, -high, low))
         # They also cancel across a sliver. There two terms of a Taylor series are exact to rounding.
         width, middle = np.diff(edges, axis=0) / sds, (low + high) / 2
         density = np.exp(-(middle**2) / 2) / math.sqrt(2 * math.pi)

@@ -1,4 +1,7 @@
-"""Finding a hyperplane with the points of sign +1 strictly on one side, and those of sign -1 on the other."""
+"""Finding a hyperplane with the points of sign +1 strictly on one side, and those of sign -1 on the other.
+
+``points[case, feature]`` are the observations, and ``signs[case]`` their labels.
+"""
 
 from typing import NamedTuple
 

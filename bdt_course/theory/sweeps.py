@@ -4,19 +4,16 @@ A threshold takes the cases with ``score >= threshold``, so it can never part tw
 are infinity, which takes none, and then each distinct score from the highest to the lowest, which takes all.
 """
 
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from bdt_course.theory.bayes import TIE_TOLERANCE
-from bdt_course.theory.inputs import BoolArray, FloatArray, IntArray, as_loss, as_numbers, row_blocks
+from bdt_course.theory.inputs import BoolArray, FloatArray, IntArray, as_loss, as_numbers
+from bdt_course.theory.large_tables import counts_at_thresholds, counts_in_blocks
 
 __all__ = ["best_threshold", "error_reject_curve", "threshold_sweep"]
-
-# A block of the sweep keeps about this many numbers alive for each of its cases.
-_WORKING_WIDTH = 8
 
 
 class ThresholdSweep(NamedTuple):
@@ -58,14 +55,15 @@ def threshold_sweep(scores: ArrayLike, states: ArrayLike, *, positive: int = 1) 
     """
     scores = _as_scores(scores, "scores")
     is_positive = _as_marks(states, "states", len(scores), _as_state(positive))
-    thresholds, hits, false_alarms = _whole_sweep(scores, is_positive, np.intp)
-    return ThresholdSweep(thresholds, np.subtract(hits[-1], hits, out=hits), false_alarms)
+    thresholds, hits, false_alarms = counts_at_thresholds(scores, is_positive)
+    return ThresholdSweep(thresholds, is_positive.sum() - hits, false_alarms)
 
 
 def best_threshold(scores: ArrayLike, states: ArrayLike, loss: ArrayLike, *, positive: int = 1) -> BestThreshold:
     """The threshold of ``threshold_sweep`` with the least average of the 2 x 2 ``loss[k, d]``; at a tie, the highest.
 
-    The average is over the cases that chose the threshold, so it flatters it. Judge it on other cases.
+    ``scores``, ``states`` and ``positive`` are as there. The average is over the cases that chose the threshold, so it
+    flatters it. Judge it on other cases.
 
     >>> best_threshold([0.9, 0.4, 0.4, 0.1], [1, 1, 0, 0], [[0, 1], [5, 0]])
     BestThreshold(threshold=0.4, average_loss=0.25)
@@ -74,21 +72,19 @@ def best_threshold(scores: ArrayLike, states: ArrayLike, loss: ArrayLike, *, pos
     is_positive = _as_marks(states, "states", len(scores), positive)
     if loss.shape != (2, 2):
         raise ValueError(f"loss must have shape (2, 2), but its shape is {loss.shape}")
-    if positive == 0:
-        loss = loss[::-1, ::-1]
-    positives = np.count_nonzero(is_positive)
-    negatives = len(scores) - positives
     # Shifting a row changes no choice, and sums of terms of one sign cannot cancel.
-    floor = loss.min(axis=1)
-    (all_clear, false_alarm), (miss, hit) = (loss - floor[:, None]) / len(scores)
+    regret = loss - loss.min(axis=1, keepdims=True)
+    (all_clear, false_alarm), (miss, hit) = regret if positive else regret[::-1, ::-1]
+    positives, negatives = is_positive.sum(), (~is_positive).sum()
     best, least = np.inf, np.inf
-    for thresholds, hits, alarms in _sweep(scores, is_positive):
+    for thresholds, hits, alarms in counts_in_blocks(scores, is_positive):
         regrets = hit * hits + miss * (positives - hits) + false_alarm * alarms + all_clear * (negatives - alarms)
         tied = regrets.min(initial=np.inf) * (1 + TIE_TOLERANCE)
         if tied < least:
             first = np.argmax(regrets <= tied)
             best, least = thresholds[first], regrets[first]
-    return BestThreshold(float(best), float(least + floor @ [negatives, positives] / len(scores)))
+    unavoidable = loss[positive].min() * positives + loss[1 - positive].min() * negatives
+    return BestThreshold(float(best), float((unavoidable + least) / len(scores)))
 
 
 def error_reject_curve(confidence: ArrayLike, correct: ArrayLike) -> ErrorRejectCurve:
@@ -102,36 +98,8 @@ def error_reject_curve(confidence: ArrayLike, correct: ArrayLike) -> ErrorReject
     """
     confidence = _as_scores(confidence, "confidence")
     count = len(confidence)
-    thresholds, right, wrong = _whole_sweep(confidence, _as_marks(correct, "correct", count, 1), float)
-    # In place, since each array may be as large as the input.
-    rejected = np.subtract(count, right, out=right)
-    rejected -= wrong
-    rejected /= count
-    wrong /= count
-    return ErrorRejectCurve(thresholds, rejected, wrong)
-
-
-def _sweep(scores: NDArray[Any], marks: BoolArray) -> Iterator[tuple[FloatArray, IntArray, IntArray]]:
-    """Blocks of falling thresholds, with the numbers of marked and of unmarked cases that each one takes."""
-    yield np.array([np.inf]), np.zeros(1, np.intp), np.zeros(1, np.intp)
-    # Counts are read only at the end of a run of equal scores, so the sort need not be stable.
-    order = np.argsort(scores)[::-1]
-    marked_before = 0
-    for rows in row_blocks(len(order), _WORKING_WIDTH):
-        cases = order[rows]
-        falling = scores[cases].astype(float, copy=False)
-        following = scores[order[rows.stop]] if rows.stop < len(order) else -np.inf
-        ends = np.flatnonzero(falling != np.append(falling[1:], following))
-        marked = marked_before + np.cumsum(marks[cases])
-        marked_before = marked[-1]
-        marked = marked[ends]
-        yield falling[ends], marked, rows.start + 1 + ends - marked
-
-
-def _whole_sweep(scores: NDArray[Any], marks: BoolArray, count_type: type) -> list[NDArray[Any]]:
-    columns = list(zip(*_sweep(scores, marks), strict=True))
-    # Each column's blocks are let go as soon as they are joined.
-    return [np.concatenate(columns.pop(0), dtype=kind) for kind in (float, count_type, count_type)]
+    thresholds, right, wrong = counts_at_thresholds(confidence, _as_marks(correct, "correct", count, 1))
+    return ErrorRejectCurve(thresholds, (count - right - wrong) / count, wrong / count)
 
 
 def _as_scores(values: ArrayLike, name: str) -> NDArray[Any]:

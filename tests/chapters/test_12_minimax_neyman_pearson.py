@@ -57,7 +57,7 @@ def test_the_minimax_strategy():
     text.says("nobody can do better than {}", value)
     assert names["with_a_coin"] == approx(strategy) and names["hardest"] == approx(prior)
     assert names["result"].x == approx([*strategy.ravel(), value])
-    assert -names["result"].ineqlin.marginals == approx(prior)
+    assert -names["result"].marginals == approx(prior)
     text.says("For the van there are {} unknowns", len(names["result"].x))
     text.says("should give the van's {}", chapter(ID).exercises["guarded_risk"].right[0](*VAN, np.eye(2)))
 

@@ -139,3 +139,9 @@ def test_bad_models_are_named(name, value):
 def test_bad_strategies_are_named(boundaries, decisions, name):
     with pytest.raises(ValueError, match=name):
         bdt.gaussian_risk([0, 1], [1, 2], EVEN, ZERO_ONE, boundaries, decisions)
+
+
+def test_the_distribution_function_against_scipy():
+    z = np.append(np.linspace(-37, 9, 461), [-np.inf, np.inf])
+    assert np.allclose(bdt.normal_cdf(z), ndtr(z), rtol=1e-12, atol=0)
+    assert isinstance(bdt.normal_cdf(1), float)

@@ -7,14 +7,14 @@ from pytest import approx
 from sklearn.metrics import roc_curve
 
 import bdt_course as bdt
-from bdt_course.theory import inputs
+from bdt_course.theory import large_tables
 
 LOSS = [[0, 1], [5, 0]]
 
 
-@pytest.mark.parametrize("block_size", [8, 24, inputs.BLOCK_SIZE])
+@pytest.mark.parametrize("block_size", [8, 24, large_tables.BLOCK_SIZE])
 def test_against_trying_each_threshold(block_size, monkeypatch):
-    monkeypatch.setattr(inputs, "BLOCK_SIZE", block_size)
+    monkeypatch.setattr(large_tables, "BLOCK_SIZE", block_size)
     rng = np.random.default_rng(block_size)
     for _ in range(150):
         count, positive = rng.integers(1, 20), rng.integers(2)
