@@ -8,6 +8,8 @@ PACKAGE = Path(__file__).resolve().parent
 
 # The parts of the package that notebooks compute and draw with.
 LIBRARY = ("theory", "figures", "data")
+# The folder of a course that holds its lists of exercises, and the instructor's own exercises.
+LISTS = "assignments"
 
 
 def materials_root() -> Path:
@@ -26,9 +28,18 @@ def solutions_path(root: Path, chapter: str) -> Path:
     return root / "solutions" / f"ch{chapter}.py"
 
 
+def list_path(root: Path, assignment: str) -> Path:
+    return root / LISTS / f"{assignment}.txt"
+
+
 def key_path(course: Path, chapter: str) -> Path:
     """A released chapter's hidden cases. Not under ``source/``, whose files nbgrader gives to students."""
     return course / ".bdt" / "releases" / chapter / "key.json"
+
+
+def frozen_path(course: Path, chapter: str) -> Path:
+    """A chapter's notebook as it was released."""
+    return key_path(course, chapter).with_name("notebook.json")
 
 
 def cases_name(chapter: str) -> str:
@@ -41,6 +52,22 @@ def chapter_ids(root: Path) -> list[str]:
     return [path.stem for path in notebooks if solutions_path(root, path.stem).is_file()]
 
 
+def composed_ids(root: Path) -> list[str]:
+    return sorted(path.stem for path in (root / LISTS).glob("[!.]*.txt"))
+
+
+def assignment_ids(root: Path) -> list[str]:
+    """Those that are released as chapters: the chapters themselves, and the lists."""
+    return [*chapter_ids(root), *composed_ids(root)]
+
+
+def made_from(root: Path, chapter: str) -> str:
+    """What an instructor edits to change it, in words."""
+    if list_path(root, chapter).is_file():
+        return f"{LISTS}/{chapter}.txt or the files of its exercises"
+    return f"notebooks/{chapter}.ipynb or solutions/ch{chapter}.py"
+
+
 def refuse_half_a_chapter(root: Path, chapter: str) -> None:
     notebook, solutions = notebook_path(root, chapter), solutions_path(root, chapter)
     if notebook.is_file() != solutions.is_file():
@@ -51,6 +78,6 @@ def refuse_half_a_chapter(root: Path, chapter: str) -> None:
 
 
 def require_chapter(root: Path, chapter: str) -> None:
-    if chapter not in (known := chapter_ids(root)):
+    if chapter not in (known := assignment_ids(root)):
         refuse_half_a_chapter(root, chapter)
         raise CourseError(f"There is no chapter {chapter!r}. The chapters are: {', '.join(known)}.")

@@ -18,12 +18,12 @@ MAY_IMPORT = {
     "text": {"exercises", *BASE},
     "grading": {"exercises", "theory", *BASE},
     "classroom": {"grading", "text", "exercises", "figures", "theory", *BASE},
-    "commands": {"classroom", "grading", *BASE},
+    "commands": {"classroom", "grading", "text", *BASE},
 }
 
 
 # Each part of the classroom imports only those before it.
-CLASSROOM = "course gradebook lms roster late_policy deadlines release collect results grade marking"
+CLASSROOM = "course gradebook lms roster late_policy deadlines compose release collect results grade marking"
 CLASSROOM_ORDER = [*CLASSROOM.split(), "creation", "simulation", "stock"]
 
 

@@ -14,7 +14,7 @@ from bdt_course.classroom.gradebook.opening import has_no_gradebook, open_gradeb
 from bdt_course.classroom.release.assembly import read_chapter, student_notebook
 from bdt_course.classroom.release.master import master_notebook, master_path
 from bdt_course.errors import CourseError
-from bdt_course.materials import chapter_ids, materials_root, notebook_path, solutions_path
+from bdt_course.materials import assignment_ids, chapter_ids, materials_root, notebook_path, solutions_path
 
 
 def create_course(folder: Path, chapters: list[str] | None = None) -> Course:
@@ -58,6 +58,6 @@ def replace_lost_gradebook(folder: Path) -> bool:
     if not has_no_gradebook(course := Course(folder)):
         return False
     with course.locked(), open_gradebook(course, may_be_new=True) as gradebook, gradebook.engine.begin():
-        for chapter_id in chapter_ids(course.root):
+        for chapter_id in assignment_ids(course.root):
             gradebook.add_assignment(chapter_id)
     return True

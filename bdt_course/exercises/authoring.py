@@ -4,6 +4,7 @@ import hashlib
 import inspect
 import linecache
 import sys
+import textwrap
 import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -19,6 +20,13 @@ from bdt_course.exercises.kind import KINDS, Exercise
 from bdt_course.exercises.kinds.written import WrittenQuestion
 
 
+@dataclass(frozen=True)
+class Posed:
+    title: str
+    statement: str
+    cells: list[str]
+
+
 @dataclass
 class Chapter:
     """A solutions module makes one of these, named ``chapter``, and adds its exercises to it."""
@@ -30,6 +38,7 @@ class Chapter:
     minutes: dict[str, int] = field(default_factory=dict)
     ideas: dict[str, str] = field(default_factory=dict)
     pointers: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    posed: dict[str, Posed] = field(default_factory=dict)
 
     def __getattr__(self, method: str) -> Callable[..., Any]:
         """Each kind is a method, such as ``chapter.proof(...)``, that makes an exercise and adds it."""
@@ -60,6 +69,16 @@ class Chapter:
         ``name`` may also be a statement, such as "Theorem 3.3", or "Chapter 3" for all of its exercises.
         """
         self.pointers[name] = (*self.pointers.get(name, ()), *pointers)
+
+    def pose(self, name: str, title: str, statement: str, *cells: str) -> None:
+        """What students see of an exercise that has no notebook. The last of the code ``cells`` is the answer's."""
+        code = [textwrap.dedent(cell).strip() for cell in cells]
+        self.posed[name] = Posed(" ".join(title.split()), inspect.cleandoc(statement).strip(), code)
+
+    def points(self, name: str) -> float:
+        if name in self.written_questions:
+            return self.written_questions[name].points
+        return float(self.exercises[name].sketch(self.rng("", name, "outline")).points)
 
     def _add(self, exercise: Exercise[Any]) -> Exercise[Any]:
         if exercise.name in self.exercises:

@@ -4,6 +4,7 @@ A kind is an ``Exercise``, which an author makes and which may hold code, and th
 which is plain data. Here are the defaults for one whose answer is a value, and which is the same for every student.
 """
 
+import copy
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -162,6 +163,9 @@ class Exercise(ABC, Generic[Drawn]):
 
     name: str
 
+    # Where an assignment has had to rename the exercise.
+    name_in_the_book = ""
+
     # Whether the solution of the public variant can be published without giving away any student's.
     public_working: ClassVar[bool] = False
 
@@ -180,6 +184,18 @@ class Exercise(ABC, Generic[Drawn]):
     @abstractmethod
     def explain(self, given: dict[str, Any]) -> list[str]:
         """The worked solution after its idea, as blocks of Markdown. ``given`` is the reader's variant."""
+
+    def set_as(self, name: str, points: float | None) -> Self:
+        """A copy under this name, and with these points unless they are None."""
+        twin = copy.copy(self)
+        twin.name, twin.name_in_the_book = name, self.name
+        if points is not None:
+            twin.reweigh(points)
+        return twin
+
+    def reweigh(self, points: float) -> None:
+        """For a kind with the field ``points``. One with parts replaces them, since its original shares them."""
+        vars(self)["points"] = points
 
     def sketch(self, rng: np.random.Generator) -> Drawn:
         """The smallest draw."""

@@ -22,7 +22,15 @@ from bdt_course.exercises.logins import LoginHistory, normal_login
 from bdt_course.exercises.outline import Entry, outline_of
 from bdt_course.exercises.own import Numbers, Practice, Steps
 from bdt_course.exercises.plain import NotPlain, to_plain
-from bdt_course.materials import PACKAGE, cases_name, key_path, materials_root, notebook_path, solutions_path
+from bdt_course.materials import (
+    PACKAGE,
+    cases_name,
+    frozen_path,
+    key_path,
+    materials_root,
+    notebook_path,
+    solutions_path,
+)
 
 __all__ = ["check", "my_numbers", "my_steps", "practice", "start", "visible_case"]
 
@@ -86,6 +94,8 @@ class _Session:
         if self.bundled:
             return self.bundled.entries
         paths = [notebook_path(root, self.chapter) for root in (self.course or self.folder.parent, materials_root())]
+        # A composed assignment has no notebook but the one that was released.
+        paths += [frozen_path(self.course, self.chapter)] if self.course else []
         return next((outline_of(json.loads(path.read_bytes())["cells"]) for path in paths if path.is_file()), {})
 
 

@@ -93,7 +93,8 @@ class VariedExercise(Exercise[Drawn], Generic[Drawn, One]):
         """The question on this pool, which is empty unless the exercise ``varies``."""
 
     def public_stream(self, purpose: str) -> np.random.Generator:
-        return np.random.default_rng(list(hashlib.sha256(f"{self.name}/{purpose}".encode()).digest()))
+        name = self.name_in_the_book or self.name
+        return np.random.default_rng(list(hashlib.sha256(f"{name}/{purpose}".encode()).digest()))
 
     @cached_property
     def public(self) -> One:

@@ -22,7 +22,7 @@ from traitlets.config.loader import load_pyconfig_files
 from bdt_course.classroom.course.files import write_file
 from bdt_course.errors import CourseError
 from bdt_course.grading.limits import Limits
-from bdt_course.materials import chapter_ids, refuse_half_a_chapter
+from bdt_course.materials import assignment_ids, refuse_half_a_chapter
 
 FORMAT = 2
 CONFIG_FILE = "nbgrader_config.py"
@@ -141,11 +141,11 @@ class Course:
             self._lock.release()
 
     def is_chapter(self, assignment: str) -> bool:
-        return assignment in chapter_ids(self.root)
+        return assignment in assignment_ids(self.root)
 
     def require(self, assignment: str) -> None:
         sources = [path.name for path in self.source("*").parent.glob("*/") if not path.name.startswith(".")]
-        known = sorted({*chapter_ids(self.root), *sources})
+        known = sorted({*assignment_ids(self.root), *sources})
         if assignment not in known and not (assignment.strip("./") and self.source(assignment).is_dir()):
             refuse_half_a_chapter(self.root, assignment)
             raise CourseError(f"There is no assignment {assignment!r} here. There are: {', '.join(known) or 'none'}.")

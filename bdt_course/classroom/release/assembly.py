@@ -10,6 +10,8 @@ import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
+from bdt_course.classroom.compose.lists import read_list
+from bdt_course.classroom.compose.notebook import compose
 from bdt_course.errors import CourseError
 from bdt_course.exercises.authoring import Chapter, load_chapter
 from bdt_course.exercises.card import points_text
@@ -17,8 +19,8 @@ from bdt_course.exercises.key import Key
 from bdt_course.exercises.outline import EXERCISE_HEADING
 from bdt_course.grading.carrier import without_carrier
 from bdt_course.grading.names import parse
-from bdt_course.materials import notebook_path, require_chapter
-from bdt_course.text.book import read_notebook, read_solutions
+from bdt_course.materials import list_path, notebook_path, require_chapter
+from bdt_course.text.book import Book, read_notebook, read_solutions
 from bdt_course.text.passages import checked_name
 
 STANDING_IDS = ("where-i-stand-heading", "where-i-stand")
@@ -26,7 +28,10 @@ _STANDING = "bdt.where_i_stand()  # save first, so that your written answers are
 
 
 def read_chapter(root: Path, chapter_id: str) -> tuple[NotebookNode, Chapter]:
+    """Of a chapter's two files, or composed from a list."""
     require_chapter(root, chapter_id)
+    if list_path(root, chapter_id).is_file():
+        return compose(Book(root), read_list(root, chapter_id))
     return read_notebook(notebook_path(root, chapter_id)), read_solutions(root, chapter_id)
 
 

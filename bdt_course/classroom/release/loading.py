@@ -10,13 +10,25 @@ from typing import Any
 
 from nbgrader.api import Gradebook, MissingEntry, Notebook
 
+from bdt_course.classroom.compose.choices import sources_of
+from bdt_course.classroom.compose.lists import read_list
 from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.course.library import library_folder, package_files
 from bdt_course.errors import CourseError
 from bdt_course.exercises.key import parse_key
 from bdt_course.grading.assignment import Assignment, ReleasedNotebook, Role, Slot, gist
 from bdt_course.grading.submission import Submission
-from bdt_course.materials import LIBRARY, PACKAGE, cases_name, key_path, notebook_path, solutions_path
+from bdt_course.materials import (
+    LIBRARY,
+    PACKAGE,
+    cases_name,
+    frozen_path,
+    key_path,
+    list_path,
+    notebook_path,
+    solutions_path,
+)
+from bdt_course.text.book import Book
 
 
 @dataclass(frozen=True)
@@ -80,11 +92,14 @@ def graded_cells(assignment: Assignment) -> list[tuple[ReleasedNotebook, Slot, s
 
 
 def frozen_notebook_path(course: Course, chapter: str) -> Path:
-    return key_path(course.root, chapter).with_name("notebook.json")
+    return frozen_path(course.root, chapter)
 
 
 def chapter_edition(course: Course, chapter: str) -> str:
     """A digest of what a release is made from. Running the notebook, which only adds outputs, does not change it."""
+    if list_path(course.root, chapter).is_file():
+        sources = sources_of(Book(course.root), read_list(course.root, chapter))
+        return hashlib.sha256(repr(sources).encode()).hexdigest()
     cells = _read_json(notebook_path(course.root, chapter))["cells"]
     solutions = solutions_path(course.root, chapter).read_text(encoding="utf-8-sig")
     return hashlib.sha256(repr(([gist("".join(cell["source"])) for cell in cells], solutions)).encode()).hexdigest()

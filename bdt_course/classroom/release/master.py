@@ -11,6 +11,7 @@ from bdt_course.classroom.release.assembly import filled_in, reference_answers
 from bdt_course.errors import CourseError
 from bdt_course.exercises.authoring import Chapter
 from bdt_course.exercises.key import Key
+from bdt_course.materials import made_from
 
 
 def master_path(course: Course, chapter: str) -> Path:
@@ -40,8 +41,8 @@ def refuse_hand_edits(course: Course, chapter: str) -> None:
         untouched = False
     if not untouched:
         raise CourseError(
-            f"{path} has been edited, and a release would overwrite it. Make the change in notebooks/{chapter}.ipynb "
-            f"or solutions/ch{chapter}.py instead, then delete the edited file."
+            f"{path} has been edited, and a release would overwrite it. Make the change in "
+            f"{made_from(course.root, chapter)} instead, then delete the edited file."
         )
 
 

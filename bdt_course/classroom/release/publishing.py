@@ -27,7 +27,7 @@ from bdt_course.grading.assignment import Assignment, ReleasedNotebook, gist
 from bdt_course.grading.pipeline import grade_submission
 from bdt_course.grading.sandbox.probe import require_fork, why_no_sandbox
 from bdt_course.grading.sandbox.process import close_template
-from bdt_course.materials import PACKAGE, key_path, notebook_path, require_chapter
+from bdt_course.materials import PACKAGE, key_path, list_path, notebook_path, require_chapter
 
 
 def release_chapter(course: Course, gradebook: Gradebook, name: str) -> Path:
@@ -50,7 +50,8 @@ def release_chapter(course: Course, gradebook: Gradebook, name: str) -> Path:
     earlier = package_files(library_folder(course.root, name)) if course.students_who_submitted(name) else {}
     library = earlier or package_files(PACKAGE)
     carried = carried_files(notebook, key, library)
-    refuse_leaks(course, name, secrets, {str(notebook_path(course.root, name)): notebook}, places | carried)
+    text = list_path(course.root, name) if list_path(course.root, name).is_file() else notebook_path(course.root, name)
+    refuse_leaks(course, name, secrets, {str(text): notebook}, places | carried)
     _prove(course, chapter_assignment(course, notebook, key_text, name, library))
     master = master_notebook(notebook, chapter, key)
     files = support | bundle_files(notebook, name, carried)
@@ -87,7 +88,9 @@ def _freeze(course: Course, chapter: Chapter) -> tuple[Key, str]:
     except CourseError:
         raise
     except Exception as error:
-        raise CourseError(f"solutions/ch{chapter.id}.py failed: {type(error).__name__}: {error}") from None
+        composed = list_path(course.root, chapter.id).is_file()
+        file = f"The solutions of an exercise in {chapter.id}" if composed else f"solutions/ch{chapter.id}.py"
+        raise CourseError(f"{file} failed: {type(error).__name__}: {error}") from None
 
 
 def _with_earlier_text(course: Course, name: str, notebook: NotebookNode) -> NotebookNode:

@@ -18,6 +18,7 @@ from bdt_course.exercises.kind import kind
 from bdt_course.exercises.kinds.by_hand_question import TOLERANCE, HandQuestion, Variant
 from bdt_course.exercises.plain import to_plain
 from bdt_course.exercises.variants import VariedExercise
+from bdt_course.exercises.weights import shared_out
 from bdt_course.exercises.writing import assignment, dictionary_block, rounded
 
 PRACTICE_SETS = 4
@@ -41,6 +42,9 @@ class HandExercise(Answers, VariedExercise[HandQuestion, Variant]):
     @property
     def points(self) -> float:
         return round(sum(self.parts.values()), 6)
+
+    def reweigh(self, points: float) -> None:
+        self.parts = dict(zip(self.parts, shared_out(points, self.parts.values()), strict=True))
 
     def numbers(self, generate: Function) -> Function:
         """A generator that takes a numpy ``Generator`` and returns one student's numbers, by name."""

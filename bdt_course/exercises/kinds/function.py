@@ -25,6 +25,7 @@ from bdt_course.exercises.library_watch import WHOLE_LIBRARY
 from bdt_course.exercises.plain import NotPlain, record, show
 from bdt_course.exercises.recipes import FamilyRecipe, near_misses_refused
 from bdt_course.exercises.verdict import Illustration, Part, Verdict
+from bdt_course.exercises.weights import shared_out
 from bdt_course.exercises.writing import code_block
 
 # A family's own count of cases is enough for its known mistakes. More are drawn for those that nobody has listed.
@@ -163,6 +164,10 @@ class FunctionExercise(Answers, Exercise[FunctionQuestion]):
     @property
     def points(self) -> float:
         return round(sum(recipe.points for recipe in self.recipes), 6)
+
+    def reweigh(self, points: float) -> None:
+        shares = shared_out(points, (recipe.points for recipe in self.recipes))
+        self.recipes = [replace(recipe, points=share) for recipe, share in zip(self.recipes, shares, strict=True)]
 
     def family(self, title: str, points: float, cases: int = 5) -> Callable[[Function], Function]:
         """A generator that takes a numpy ``Generator`` and returns one case's arguments, as a tuple."""
