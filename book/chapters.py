@@ -65,7 +65,7 @@ def _build(built: BuiltChapter) -> str:
 
 def _fingerprint(chapter_id: str) -> str:
     sources = [notebook_path(ROOT, chapter_id), solutions_path(ROOT, chapter_id), ROOT / "pyproject.toml"]
-    sources += [BOOK / name for name in _OWN_CODE]
+    sources += [BOOK / name for name in _OWN_CODE] + sorted((BOOK / "drawing").glob("*.py"))
     sources += sorted(path for path in (ROOT / "bdt_course").rglob("*") if path.is_file() and path.suffix != ".pyc")
     digest = hashlib.sha256(" ".join(map(version, _LIBRARIES)).encode())
     for path in sources:

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from bdt_course.data import clinic
 from bdt_course.figures.controls import Choice, Slider, steps
 from bdt_course.figures.explorer import Update, explorer, named
-from bdt_course.figures.picture import picture
+from bdt_course.figures.picture import is_narrow, movable_legend, picture
 from bdt_course.figures.style import DECISION_COLOURS, FAINT, HATCHES, INK, LINE_STYLES, MUTED, STATE_COLOURS
 from bdt_course.theory.bayes import bayes_risk, decide, partial_risks, posterior, risk
 
@@ -48,6 +48,8 @@ def likelihood_and_joint(figure: Figure) -> None:
     for axes, table in ((left, clinic.LIKELIHOOD), (right, clinic.JOINT)):
         for bars in _grouped_bars(axes, table, clinic.STATES, STATE_COLOURS):
             axes.bar_label(bars, fmt="{:.3g}", fontsize=9, padding=2)
+        if is_narrow(figure):
+            axes.margins(x=0.01)
     left.set(title="Likelihood p(x | k): each state sums to 1", ylabel="probability", ylim=(0, 0.78))
     right.set(title="Joint p(x, k): all eight bars sum to 1")
     right.legend(title="state k")
@@ -155,9 +157,11 @@ def lower_envelope(figure: Figure) -> None:
     seen = posterior(clinic.LIKELIHOOD, clinic.PRIOR)
     points = zip(seen[:, 0], partial_risks(seen, clinic.LOSS).min(axis=1), strict=True)
     offsets = ((-6, 13), (-20, 6), (-18, -16), (-34, -10))
+    if is_narrow(figure):
+        offsets = ((8, 0), (7, -7), (-22, -16), (-34, -12))
     for name, point, offset in zip(clinic.READINGS, points, offsets, strict=True):
         axes.plot(*point, "o", color="white", mec=INK, mew=1.5, clip_on=False, zorder=3)
         axes.annotate(name, point, offset, textcoords="offset points")
     axes.set_xticks([0, 5 / 13, 5 / 7, 1], ["0", "5/13", "5/7", "1"])
     axes.set(xlim=(0, 1), ylim=(0, 10.3), xlabel="posterior p(sick | x)", ylabel="partial risk R(x, d)")
-    axes.legend(loc="upper center", ncols=2)
+    movable_legend(axes, loc="upper center", ncols=2)

@@ -4,12 +4,14 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Text
+from matplotlib.transforms import offset_copy
 from numpy.typing import ArrayLike
 
 from bdt_course.data import clinic
 from bdt_course.figures.controls import Choice, Slider, steps
 from bdt_course.figures.explorer import Update, explorer, named
-from bdt_course.figures.picture import picture
+from bdt_course.figures.picture import is_narrow, picture
 from bdt_course.figures.style import DECISION_COLOURS, FAINT, INK, MUTED, STATE_COLOURS
 from bdt_course.theory.bayes import average_loss, decide, partial_risks, posterior
 from bdt_course.theory.calibration import calibration_error, reliability, with_temperature
@@ -30,6 +32,13 @@ def _diagonal(axes: Axes, xlabel: str, ylabel: str) -> None:
     axes.set(xlim=(-0.03, 1.05), ylim=(-0.04, 1.12), xlabel=xlabel, ylabel=ylabel)
 
 
+def _legend_with_readouts(figure: Figure, axes: Axes) -> list[Text]:
+    """A legend of two entries, and a place for a number after each."""
+    axes.legend(loc="upper left", fontsize=10, labelspacing=0.6)
+    places = (offset_copy(axes.transAxes, figure, 102, -drop, "points") for drop in (16.6, 32.6))
+    return [axes.text(0, 1, "", transform=place) for place in places]
+
+
 def _favourite(forecast: FloatArray, states: ArrayLike) -> tuple[FloatArray, IntArray]:
     """The top probability in each case, and whether the state that has it is the true one."""
     return forecast.max(axis=1), forecast.argmax(axis=1) == np.asarray(states)
@@ -47,13 +56,15 @@ def reports_against_truth(figure: Figure, reports: ArrayLike) -> None:
     for d, name in enumerate(clinic.DECISIONS):
         low, high = edges[d : d + 2]
         axes.fill_between([low, high], low, high, color=DECISION_COLOURS[d], alpha=0.25, lw=0)
-        axes.text(low + 0.01, high - 0.015, name, va="top", fontsize=9)
+        axes.text(
+            low + 0.01, high - 0.015, name.replace(" ", "\n") if is_narrow(figure) else name, va="top", fontsize=9
+        )
     _diagonal(axes, "reported probability of sickness", "fraction who are sick")
     truth = posterior(clinic.LIKELIHOOD, clinic.PRIOR)[:, 0]
     for name, report, sick in zip(clinic.READINGS, np.asarray(reports), truth, strict=True):
         axes.plot([report, report], [report, sick], ":", color=INK, lw=1)
         axes.plot(report, sick, "o", color=STATE_COLOURS[0], mec=INK)
-        axes.annotate(name, (report, sick), (7, -3), textcoords="offset points")
+        axes.annotate(name, (report, sick), (7, -1), textcoords="offset points")
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_ticks(edges, ["0", "5/13", "5/7", "1"])
     axes.set(xlim=(0, 1.07), ylim=(0, 1.02), title="Outside the squares, the report changes the medicine")
@@ -76,6 +87,8 @@ def before_and_after(figure: Figure, before: FloatArray, after: FloatArray, stat
             offset = (0, 5 + count**0.25) if y > x - 0.02 else (0, -13 - count**0.25)
             axes.annotate(str(count), (x, y), offset, textcoords="offset points", ha="center")
         axes.set_title(f"{title}: calibration error {calibration_error(top, right):.3f}")
+        if is_narrow(figure):
+            axes.set(box_aspect=0.65, ylim=(-0.04, 1.2))
 
 
 @explorer(
@@ -90,7 +103,7 @@ def score_a_report(figure: Figure) -> Update:
     (if_sick,) = left.plot([], [], color=STATE_COLOURS[0], label="if sick")
     (if_healthy,) = left.plot([], [], "--", color=STATE_COLOURS[1], label="if healthy")
     (expected,) = right.plot([], [], color=INK)
-    honest = right.axvline(0.5, ymax=0.75, color=MUTED, ls=":", lw=1.5, label="belief")
+    honest = right.axvline(0.5, ymax=0.68 if is_narrow(figure) else 0.75, color=MUTED, ls=":", lw=1.5, label="belief")
     (lowest,) = right.plot([], [], "o", color=INK, mfc="white", mew=2, ms=8, label="best report")
     left.set(title="The score, once the state is known", ylabel="score (lower is better)")
     right.set(title="Its expected value, under the belief")
@@ -144,8 +157,7 @@ def turn_the_temperature(figure: Figure, logits: FloatArray, states: ArrayLike) 
     right.set_xticks([0.5, 1, 2, 5, 10, 20, 50], ["0.5", "1", "2", "5", "10", "20", "50"])
     right.minorticks_off()
     right.set_title("Acting on the forecast")
-    right.legend(loc="upper left", fontsize=10, labelspacing=0.6)
-    readouts = [right.text(0.43, height, "", transform=right.transAxes) for height in (0.916, 0.84)]
+    readouts = _legend_with_readouts(figure, right)
 
     def update(temperature: float, cost: float) -> list[Artist]:
         place = TEMPERATURES.index(temperature)
@@ -190,8 +202,7 @@ def a_stale_prior(figure: Figure) -> Update:
     right.plot(grid, least, color=INK, label="corrected")
     (marks,) = right.plot([], [], "o:", color=INK, mfc="white", lw=1)
     right.set(xlim=(-0.02, 1), ylim=(0, 8.5), xlabel="prior in use, p(sick)", ylabel="risk", title="The doctor's risk")
-    right.legend(loc="upper left", fontsize=10, labelspacing=0.6)
-    readouts = [right.text(0.43, height, "", transform=right.transAxes) for height in (0.912, 0.83)]
+    readouts = _legend_with_readouts(figure, right)
 
     def update(old: float, new: float) -> list[Artist]:
         sick, healthy = grid * new / old, (1 - grid) * (1 - new) / (1 - old)

@@ -1,5 +1,7 @@
 """Chapter 16: a utility that bends a gamble, and a cooperative that must decide before the sea warms."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
@@ -7,7 +9,7 @@ from matplotlib.patches import Polygon, Rectangle
 
 from bdt_course.figures.controls import Slider, steps
 from bdt_course.figures.explorer import Update, explorer
-from bdt_course.figures.picture import picture
+from bdt_course.figures.picture import is_narrow, picture
 from bdt_course.figures.style import FAINT, HATCHES, INK, MARKERS, MUTED, REJECT_COLOUR, STATE_COLOURS
 from bdt_course.theory.bayes import decide
 from bdt_course.theory.inputs import FloatArray, IntArray
@@ -90,14 +92,15 @@ def the_record(figure: Figure, june: FloatArray, december: FloatArray, forecasts
         left.scatter(june[these], december[these], label=name, **look)
         right.scatter(years[first:][these[first:]], forecasts[these[first:]], **look)
     left.axhline(23.5, color=INK, ls=":", lw=1.2)
+    label: dict[str, Any] = {"textcoords": "offset points", "ha": "center", "fontsize": 9}
     for year in (1982, 1983, 1997):
-        left.text(june[year - 1950], december[year - 1950] - 0.5, str(year), ha="center", fontsize=9)
-    for year, shift in ((1983, -0.07), (1986, -0.11), (1997, 0.04)):
-        right.text(year, forecasts[year - 1950 - first] + shift, str(year), ha="center", fontsize=9)
-    for name, height in zip(_DECISIONS, (0.88, -0.06, 0.6), strict=True):
+        left.annotate(str(year), (june[year - 1950], december[year - 1950]), (0, -13), **label)
+    for year, shift in ((1983, -12), (1986, -14), (1997, 6)):
+        right.annotate(str(year), (year, forecasts[year - 1950 - first]), (0, shift), **label)
+    for name, height in zip(_DECISIONS, (0.88, -0.08, 0.6), strict=True):
         right.text(2011, height, name, ha="right", style="italic")
     left.set(xlim=(20.3, 28.2), xlabel="June (°C)", ylabel="December (°C)", title="The sea, 1950 to 2010")
-    right.set(ylim=(-0.1, 1.05), xlabel="year", ylabel="forecast s of a warm December")
+    right.set(ylim=(-0.15 if is_narrow(figure) else -0.1, 1.05), xlabel="year", ylabel="forecast s of a warm December")
     right.set_title("Each year, forecast from the years before it")
     figure.legend(loc="outside upper center", ncols=2)
 
@@ -163,7 +166,7 @@ def replay_the_years(figure: Figure, forecasts: FloatArray, states: IntArray) ->
     (missed,) = left.plot([], [], MARKERS[0], color=STATE_COLOURS[0], label="a warm year missed")
     left.legend(loc="lower left")
     (interval,) = right.plot([], [], "-o", color=INK, markevery=[1])
-    readout = right.text(0, 8, "", ha="center")
+    readout = right.text(0, 9.3, "", ha="center", va="top")
 
     def update(miss: float, retainer: float) -> list[Artist]:
         loss = _regrets(miss, retainer)

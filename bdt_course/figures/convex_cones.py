@@ -3,7 +3,6 @@
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Patch, Polygon
 from numpy.typing import ArrayLike
@@ -11,7 +10,7 @@ from numpy.typing import ArrayLike
 from bdt_course.data import clinic
 from bdt_course.figures.controls import Slider, steps
 from bdt_course.figures.explorer import Update, explorer, named
-from bdt_course.figures.picture import picture
+from bdt_course.figures.picture import is_narrow, picture
 from bdt_course.figures.style import DECISION_COLOURS, FAINT, HATCHES, INK, LINE_STYLES, MARKERS, MUTED, STATE_COLOURS
 from bdt_course.theory.bayes import posterior
 from bdt_course.theory.cones import simplex_regions
@@ -28,13 +27,8 @@ LOSS = np.array([[10.0, 0, 12, 3], [6, 8, 0, 3], [0, 4, 4, 3]])
 _TRIANGLE = np.array([[0.5, np.sqrt(0.75)], [1, 0], [0, 0]])
 
 
-def _tint(colour: str) -> tuple[float, float, float]:
-    red, green, blue = (0.6 + 0.4 * part for part in to_rgb(colour))
-    return red, green, blue
-
-
 def _region(corners: ArrayLike, colour: str, hatch: str = "") -> Polygon:
-    return Polygon(np.asarray(corners), fc=_tint(colour), ec=colour, hatch=hatch, lw=1)
+    return Polygon(np.asarray(corners), fc=(colour, 0.4), ec=colour, hatch=hatch, lw=1)
 
 
 def _wedge(low: float, high: float) -> FloatArray:
@@ -99,6 +93,8 @@ def cones_and_others(figure: Figure) -> None:
             axes.add_patch(patch)
         axes.plot(*segment, "o-", color=INK, lw=1.2, ms=5)
         axes.set(xlim=(0, 1), ylim=(0, 1), xticks=[0], yticks=[0], title=title, xlabel="π₁")
+        if is_narrow(figure):
+            axes.set_aspect("equal")
     panels[0].set_ylabel("π₀")
     panels[2].plot([0, 0.5], [0, 0.45], ":", color=INK, lw=1.2)
     panels[2].text(0.46, 0.5, "π", ha="right")
@@ -110,7 +106,7 @@ def _draw_simplex(axes: Axes, weights: ArrayLike = (1, 1, 1)) -> list[Polygon]:
     axes.set(xlim=(-0.12, 1.12), ylim=(-0.1, 0.96), aspect="equal")
     axes.set_axis_off()
     for name, (x, y) in zip(STATES, _TRIANGLE, strict=True):
-        axes.text(x, y + (0.03 if y else -0.07), name, ha="center")
+        axes.text(x, y + (0.03 if y else -0.085), name, ha="center")
     regions = simplex_regions(np.asarray(weights)[:, None] * LOSS)
     patches = [_region(corners @ _TRIANGLE, DECISION_COLOURS[d], HATCHES[d]) for d, corners in enumerate(regions)]
     for patch in patches:

@@ -2,7 +2,6 @@
 
 import numpy as np
 from matplotlib.artist import Artist
-from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from numpy.typing import ArrayLike
@@ -11,13 +10,14 @@ from scipy.special import logit, ndtr
 from bdt_course.data import clinic, credit
 from bdt_course.figures.controls import Choice, Slider, steps
 from bdt_course.figures.explorer import Update, explorer, named
-from bdt_course.figures.picture import picture
+from bdt_course.figures.picture import is_narrow, movable_legend, picture
 from bdt_course.figures.style import DECISION_COLOURS, HATCHES, INK, LINE_STYLES, MARKERS, MUTED, STATE_COLOURS
-from bdt_course.theory.bayes import decide, optimal_decisions, posterior
+from bdt_course.theory.bayes import optimal_decisions, partial_risks, posterior
 from bdt_course.theory.inputs import FloatArray, IntArray
 from bdt_course.theory.sweeps import threshold_sweep
 
 _MISS = Slider("loss for a miss", (1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 300, 500, 1000), 1)
+_SHORT_NAMES = ("none", "weak", "strong")
 
 # Each edit maps an amount to a factor and a term, which are broadcast over the doctor's table.
 _EDITS = {
@@ -35,19 +35,19 @@ _EDITS = {
 )
 def regions(figure: Figure) -> None:
     means = np.array([[0, 1.7], [-1.5, -0.9], [1.5, -0.9]])
-    across, up = np.meshgrid(np.linspace(-4, 4, 400), np.linspace(-3, 3, 300))
+    across, up = np.meshgrid(np.linspace(-4, 4, 201), np.linspace(-3, 3, 151))
     points = np.column_stack([across.ravel(), up.ravel()])
     beliefs = posterior(np.exp(-((points[:, None] - means) ** 2).sum(axis=2) / 2), np.full(3, 1 / 3))
-    tints = 0.7 + 0.3 * np.array([to_rgb(colour) for colour in STATE_COLOURS[:3]])
     titles = ("Every error costs 1", "Missing class 0 costs 20")
     for axes, miss, title in zip(figure.subplots(1, 2, sharey=True), (1, 20), titles, strict=True):
-        best = decide(beliefs, (1 - np.eye(3)) * [[miss], [1], [1]]).reshape(across.shape)
-        axes.imshow(tints[best], extent=(-4, 4, -3, 3), origin="lower")
+        risks = partial_risks(beliefs, (1 - np.eye(3)) * [[miss], [1], [1]]).T.reshape(3, *across.shape)
         for d, place in enumerate(((0, 2.4), (-1.7, -2.5), (1.7, -2.5))):
-            axes.contour(across, up, best == d, [0.5], colors=INK, linewidths=0.8)
+            lead = np.delete(risks, d, axis=0).min(axis=0) - risks[d]
+            axes.contourf(across, up, lead, [0, 99], colors=[STATE_COLOURS[d]], alpha=0.3)
+            axes.contour(across, up, lead, [0], colors=INK, linewidths=0.8)
             axes.plot(*means[d], MARKERS[d], color=STATE_COLOURS[d], mec=INK)
             axes.text(*place, f"decide {d}", ha="center")
-        axes.set(title=title, xlabel="first measurement")
+        axes.set(title=title, xlabel="first measurement", aspect="equal")
     figure.axes[0].set_ylabel("second measurement")
 
 
@@ -102,14 +102,20 @@ def edit_the_loss(figure: Figure) -> Update:
     axes.vlines([5 / 13, 5 / 7], -11, 31, color=MUTED, ls=":", lw=1)
     axes.set_xticks([0, 5 / 13, 5 / 7, 1], ["0", "5/13", "5/7", "1"])
     axes.set(xlim=(0, 1), ylim=(-11, 31), xlabel="posterior p(sick | x)", ylabel="partial risk")
-    axes.legend(loc="upper left")
+    movable_legend(axes, loc="upper left")
     side.set(title="The edited table", xlim=(0, 1), ylim=(0, 1))
     side.set_axis_off()
-    side.text(0, 0.9, "        none weak strong", family="monospace", fontsize=9)
-    side.text(0, 0.86, "sick\nhealthy", family="monospace", fontsize=9, va="top", linespacing=1.6)
-    table = side.text(0, 0.86, "", family="monospace", fontsize=9, va="top", linespacing=1.6)
-    side.text(0, 0.5, "Best, from left to right:")
-    order = side.text(0, 0.4, "")
+    rows = (0.86, 0.68, 0.5, 0.24, 0.06) if is_narrow(figure) else (0.9, 0.81, 0.72, 0.5, 0.4)
+    if is_narrow(figure):
+        side.set_box_aspect(0.38)
+    columns = (0.49, 0.72, 1)
+    for name, place in zip(_SHORT_NAMES, columns, strict=True):
+        side.text(place, rows[0], name, ha="right", fontsize=9)
+    for name, height in zip(clinic.STATES, rows[1:], strict=False):
+        side.text(0, height, name, fontsize=9)
+    table = [side.text(place, height, "", ha="right", fontsize=9) for height in rows[1:3] for place in columns]
+    side.text(0, rows[3], "Best, from left to right:")
+    order = side.text(0, rows[4], "")
     (changes,) = axes.plot([], [], "^", color=INK, ms=8)
 
     def update(edit: str, amount: float) -> list[Artist]:
@@ -120,13 +126,14 @@ def edit_the_loss(figure: Figure) -> Update:
         best = optimal_decisions(beliefs, loss).argmax(axis=1)
         turns = np.flatnonzero(np.diff(best))
         changes.set_data(sick[turns] + 0.0005, (beliefs[turns] @ loss).min(axis=1) - 1.5)
-        table.set_text("\n".join("{:12g}{:5g}{:7g}".format(*row) for row in loss))
-        names = [("none", "weak", "strong")[d] for d in best[[0, *(turns + 1)]]]
+        for entry, value in zip(table, loss.flat, strict=True):
+            entry.set_text(f"{value:g}".replace("-", "−"))
+        names = [_SHORT_NAMES[d] for d in best[[0, *(turns + 1)]]]
         order.set_text(", ".join(names) if loss.any() else "all three tie")
         rows = named(clinic.STATES, ("{:g}, {:g} and {:g}".format(*row) for row in loss))
         places = " and ".join(f"{place:.3f}" for place in changes.get_xdata()) or "no point"
         figure.set_label(f"losses if {rows}; best, from left to right: {order.get_text()}; it changes at {places}")
-        return [*lines, changes, table, order]
+        return [*lines, changes, *table, order]
 
     return update
 
@@ -189,7 +196,7 @@ def credit_groups(figure: Figure) -> None:
     axes.set(
         xlim=(-0.55, 4.2), ylim=(0, 0.78), xlabel="status of the current account", ylabel="p(bad | x), in training"
     )
-    axes.legend(title="duration in months", ncols=3, loc="upper right")
+    movable_legend(axes, title="duration in months", ncols=3, loc="upper right")
 
 
 @picture(
@@ -209,4 +216,4 @@ def two_sweeps(
     axes.set(xscale="log", xlim=(0.001, 1), ylim=(0, 1.2), xlabel="threshold on p(malignant | x)")
     axes.set_xticks([0.001, 0.01, 0.1, 1], ["0.001", "0.01", "0.1", "1"])
     axes.set_ylabel("average loss")
-    axes.legend(loc="upper left")
+    movable_legend(axes, loc="upper left")

@@ -2,7 +2,8 @@
 
 import functools
 import io
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Concatenate
 
@@ -23,6 +24,16 @@ from bdt_course.figures.style import RC, WIDE
 Update = Callable[..., Iterable[Artist]]
 
 
+@contextmanager
+def hidden(artists: Iterable[Artist]) -> Iterator[None]:
+    shown = [artist for artist in artists if artist.get_visible()]
+    for artist in shown:
+        artist.set_visible(False)
+    yield
+    for artist in shown:
+        artist.set_visible(True)
+
+
 class Stage:
     """An explorer's figure, with everything that stands still kept as pixels."""
 
@@ -35,12 +46,8 @@ class Stage:
             self.figure.draw_without_rendering()
             self.figure.set_layout_engine("none")
             # Hidden, not merely animated: matplotlib draws animated images into the background regardless.
-            shown = [artist for artist in self.moving if artist.get_visible()]
-            for artist in shown:
-                artist.set_visible(False)
-            self._canvas.draw()
-            for artist in shown:
-                artist.set_visible(True)
+            with hidden(self.moving):
+                self._canvas.draw()
         self._background = self._canvas.copy_from_bbox(self.figure.bbox)
 
     def frame(self, **values: Any) -> Image.Image:
@@ -56,10 +63,14 @@ class Stage:
         return buffer.getvalue()
 
     def words(self) -> str:
-        """The last frame for a screen reader: the figure's label if the update sets one, or else its readouts."""
-        readouts = (artist.get_text() for artist in self.moving if isinstance(artist, Text) and artist.get_visible())
-        said = str(self.figure.get_label()) or "\n".join(readouts)
-        return f"Now: {'; '.join(said.splitlines())}."
+        """The last frame, for a screen reader."""
+        return f"Now: {'; '.join(readouts(self.figure, self.moving))}."
+
+
+def readouts(figure: Figure, moving: Iterable[Artist]) -> list[str]:
+    """A frame in words: the figure's label if the update sets one, or else the lines of its moving text."""
+    texts = (artist.get_text() for artist in moving if isinstance(artist, Text) and artist.get_visible())
+    return (str(figure.get_label()) or "\n".join(texts)).splitlines()
 
 
 @dataclass(frozen=True)
@@ -90,9 +101,9 @@ class Explorer:
             publish_display_data(data, metadata)
 
 
-def named(names: Iterable[str], readouts: Iterable[Text | str | int]) -> str:
+def named(names: Iterable[str], values: Iterable[Text | str | int]) -> str:
     """Each readout after its name, for ``figure.set_label``."""
-    texts = (readout.get_text() if isinstance(readout, Text) else readout for readout in readouts)
+    texts = (value.get_text() if isinstance(value, Text) else value for value in values)
     return ", ".join(f"{name}: {text}" for name, text in zip(names, texts, strict=True))
 
 

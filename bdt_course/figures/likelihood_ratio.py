@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from bdt_course.data import clinic
 from bdt_course.figures.controls import Slider, steps
 from bdt_course.figures.explorer import Update, explorer
-from bdt_course.figures.picture import picture
+from bdt_course.figures.picture import is_narrow, picture
 from bdt_course.figures.style import DECISION_COLOURS, HATCHES, INK, LINE_STYLES, MUTED, STATE_COLOURS
 from bdt_course.theory.inputs import FloatArray
 from bdt_course.theory.likelihood_ratio import (
@@ -65,7 +65,9 @@ def lines_and_envelope(figure: Figure) -> None:
     _draw_lines(left, clinic.PRIOR, clinic.LOSS, clinic.DECISIONS, 14)
     _draw_lines(right, clinic.PRIOR, [[10, 6, 0], [0, 6, 10]], clinic.DECISIONS, 14)
     left.plot(4, 8, "o", color="white", mec=INK, mew=1.5)
-    left.annotate("a crossing,\nnot a threshold", (4, 8), (6.3, 10.3), arrowprops={"arrowstyle": "-", "shrinkB": 5})
+    place = (7.3, 10.1) if is_narrow(figure) else (6.3, 10.3)
+    pointer = {"arrowstyle": "-", "shrinkB": 5, "color": INK}
+    left.annotate("a crossing,\nnot a threshold", (4, 8), place, arrowprops=pointer)
     left.set_xticks([0, 2.5, 4, 10], ["0", "2.5", "4", "10"])
     left.set(ylim=(0, 13), ylabel=_HEIGHT, title="The doctor's losses: three intervals")
     right.set(xticks=[0, 4, 10], title="Weak medicine costs 6 in both states: two")
@@ -93,9 +95,10 @@ def move_the_envelope(figure: Figure) -> Update:
     strip.set_xticks(np.log10(ticks), [f"{tick:g}" for tick in ticks])
     strip.set(xlim=(-2, 2.5), ylim=(0, 1.4), yticks=[], xlabel=f"{_RATIO}, on a logarithmic scale")
     strip.spines["left"].set_visible(False)
-    for name, place in zip(clinic.READINGS, np.log10(likelihood_ratio(clinic.LIKELIHOOD)), strict=True):
+    shifts = (0, -0.12, 0, 0.2) if is_narrow(figure) else (0, 0, 0, 0)
+    for name, place, shift in zip(clinic.READINGS, np.log10(likelihood_ratio(clinic.LIKELIHOOD)), shifts, strict=True):
         strip.plot(place, 1.22, "v", color=INK, ms=5)
-        strip.text(place, 1.5, name, ha="center")
+        strip.text(place + shift, 1.5, name, ha="center")
     figure.legend(lines, clinic.DECISIONS, loc="outside right upper")
     figure.legend([_band(d) for d in range(3)], clinic.DECISIONS, loc="outside right lower")
 

@@ -14,7 +14,7 @@ from scipy.special import ndtr
 
 from bdt_course.figures.controls import Slider, steps
 from bdt_course.figures.explorer import Update, explorer
-from bdt_course.figures.picture import picture
+from bdt_course.figures.picture import movable_legend, picture
 from bdt_course.figures.style import FAINT, INK, LINE_STYLES, MARKERS, MUTED, STATE_COLOURS
 from bdt_course.theory.discriminants import quadratic_discriminants, quadratic_lift
 from bdt_course.theory.generative import NormalModel
@@ -184,13 +184,15 @@ def perceptron_steps(figure: Figure) -> Update:
     bound = perceptron_bound(points, signs)
     _scatter(left, points, signs, ("+1", "−1"), size=5)
     left.set(xlim=(-2.3, 2.3), ylim=(-2.3, 2.3), aspect="equal", xlabel="first feature", ylabel="second feature")
-    left.legend(title="sign y", loc="upper left", bbox_to_anchor=(1, 1), handletextpad=0)
+    movable_legend(left, title="sign y", loc="upper left", bbox_to_anchor=(1, 1), handletextpad=0)
     times = np.geomspace(1, 1.5 * bound, 50)
     right.loglog(times, radius * np.sqrt(times), "--", color=MUTED, lw=1.5, label="ceiling r √t")
     right.loglog(times, times * radius / np.sqrt(bound), "-.", color=MUTED, lw=1.5, label="floor ρ t")
     right.loglog(np.arange(1, len(lengths) + 1), lengths, color=INK, lw=1.5, label="length of v")
     right.set(xlabel="corrections t", ylabel="length", title=f"Floor and ceiling meet at t = {bound:.0f}")
     right.legend(loc="lower right")
+    for axis in (right.xaxis, right.yaxis):
+        axis.set_major_formatter("{x:g}")
     (line,) = left.plot([], [], color=INK)
     (ring,) = left.plot([], [], "o", color=INK, mfc="none", ms=13)
     (dot,) = right.plot([], [], "o", color=INK)
@@ -303,7 +305,8 @@ def learning_has_a_limit(figure: Figure) -> None:
         for level in (0.4193, 0.3387):
             axes.axhline(level, color=MUTED, ls=":", lw=1)
         axes.set(title=titles[j], xlabel="training cases m", ylim=(0.12, 0.5))
+        axes.xaxis.set_major_formatter("{x:,g}")
     figure.axes[0].set_ylabel("error, mean of 100 samples")
-    figure.axes[0].text(10000, 0.315, "Bayes error 0.3387", ha="right")
+    figure.axes[0].text(10000, 0.33, "Bayes error 0.3387", ha="right", va="top")
     axes.text(10000, 0.427, "best threshold 0.4193", ha="right")
     axes.legend(loc="lower right")

@@ -13,7 +13,7 @@ from scipy.spatial import ConvexHull
 from bdt_course.data import clinic
 from bdt_course.figures.controls import Slider, steps
 from bdt_course.figures.explorer import Update, explorer, named
-from bdt_course.figures.picture import picture
+from bdt_course.figures.picture import is_narrow, movable_legend, picture
 from bdt_course.figures.style import DECISION_COLOURS, FAINT, INK, MUTED, STATE_COLOURS
 from bdt_course.theory.bayes import bayes_strategy
 from bdt_course.theory.inputs import FloatArray
@@ -52,7 +52,7 @@ def guess_the_prior(figure: Figure) -> Update:
     (line,) = axes.plot([], [], "--", color=_BAYES_COLOUR, label="the strategy for the guess")
     (dot,) = axes.plot([], [], "o", color="white", mec=INK, mew=2, ms=8)
     axes.set_ylim(0, 4)
-    axes.legend(loc="lower center")
+    movable_legend(axes, loc="lower center")
     side.set_axis_off()
     rows = [*clinic.READINGS, "", "risk if sick", "risk if healthy", "worst case"]
     for row, name in enumerate(rows):
@@ -89,11 +89,11 @@ def price_of_a_guarantee(figure: Figure) -> None:
     axes.axhline(value, color=_MINIMAX_COLOUR, label="minimax: a coin between the two")
     axes.plot([prior[0]] * 2, [0, value], ":", color=INK, lw=1)
     axes.plot(prior[0], value, "o", color="white", mec=INK, mew=2, ms=8)
-    axes.text(prior[0] + 0.01, 0.1, "least favourable prior")
+    axes.text(prior[0] + 0.01, 0.1, "least\nfavourable prior" if is_narrow(figure) else "least favourable prior")
     axes.set_xticks([0, 0.2, prior[0], 0.8, 1], ["0", "0.2", "5/11", "0.8", "1"])
     axes.set_yticks([0, 1, value, 2], ["0", "1", "16/11", "2"])
     axes.set_ylim(0, 2.5)
-    axes.legend(loc="upper center", ncols=2)
+    movable_legend(axes, loc="upper center", ncols=2)
 
 
 @explorer(
@@ -187,7 +187,7 @@ def all_tests(figure: Figure) -> None:
     for label, place in (places | {"clear, slope 1/14": (0.45, 0.9)}).items():
         axes.text(*place, label, fontsize=9)
     _roc_axes(axes)
-    axes.legend(loc="center left", bbox_to_anchor=(1.03, 0.5))
+    movable_legend(axes, loc="center left", bbox_to_anchor=(1.03, 0.5))
 
 
 @explorer(
@@ -212,12 +212,14 @@ def lines_of_equal_risk(figure: Figure) -> Update:
     (equal,) = axes.plot([], [], ":", color=_MINIMAX_COLOUR, label="equal state risks")
     (minimax,) = axes.plot([], [], "s", color=_MINIMAX_COLOUR, ms=7, label="minimax test")
     side.set_axis_off()
-    side.legend(handles=[highest, bayes, equal, minimax], loc="upper left", fontsize=10, labelspacing=0.9)
-    heights = (0.42, 0.33, 0.24)
+    movable_legend(side, handles=[highest, bayes, equal, minimax], loc="upper left", fontsize=10, labelspacing=0.9)
+    heights = (0.75, 0.4, 0.05) if is_narrow(figure) else (0.42, 0.33, 0.24)
+    if is_narrow(figure):
+        side.set_box_aspect(0.2)
     names = ("slope of the lines", "Bayes risk", "minimax risk")
     for height, name in zip(heights, names, strict=True):
         side.text(0.04, height, name)
-    readouts = [side.text(0.62, height, "", ha="right") for height in heights]
+    readouts = [side.text(0.9 if is_narrow(figure) else 0.62, height, "", ha="right") for height in heights]
 
     def update(sick: float, miss: float) -> list[Artist]:
         slope = (1 - sick) / (sick * miss)

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from bdt_course.figures.controls import Slider, steps
 from bdt_course.figures.explorer import Update, explorer, named
-from bdt_course.figures.picture import picture
+from bdt_course.figures.picture import is_narrow, movable_legend, picture
 from bdt_course.figures.style import DECISION_COLOURS, FAINT, HATCHES, INK, LINE_STYLES, MUTED, STATE_COLOURS
 from bdt_course.theory.classification import zero_one_loss
 from bdt_course.theory.inputs import FloatArray
@@ -90,7 +90,7 @@ def discriminant(figure: Figure, positive: int = 1) -> None:
     for axes, corner in ((left, "upper right"), (right, "lower right" if positive else "lower left")):
         axes.axvline(gaussian_boundaries(*APPLES, _LOSS)[0], color=MUTED, lw=1, ls=":")
         axes.set(xlabel="weight x (g)", xlim=(60, 240))
-        axes.legend(loc=corner)
+        axes.legend(loc=corner, borderaxespad=0.1, handlelength=1.6)
     left.set(title="Where the joints cross ...", ylabel="p(x, k) (per g)", ylim=(0, 0.016))
     right.set(title="... the discriminant changes sign", ylabel="posterior, or difference")
 
@@ -111,20 +111,23 @@ def move_the_boundary(figure: Figure) -> Update:
         return gaussian_risk(*APPLES, _LOSS, [cut], [0, 1])
 
     _draw_joints(left, x, _joints(x, *APPLES), ("", ""))
-    left.text(98, 0.0095, "cider", ha="right")
-    left.text(203, 0.002, "dessert")
+    left.text(96, 0.0095, "cider", ha="right")
+    left.text(200, 0.0025, "dessert")
     names = ("overlap, left", "overlap, right", "removable")
     colours = (DECISION_COLOURS[3], DECISION_COLOURS[0], DECISION_COLOURS[2])
     areas = [_patch(left, *look) for look in zip(colours, HATCHES[1:], names, strict=True)]
-    left.legend(handles=areas, loc="upper left", ncols=3, borderaxespad=0.2, columnspacing=1.5, handleheight=1.2)
-    values = [left.text(place, 0.875, "", transform=left.transAxes) for place in (0.095, 0.385, 0.695)]
+    spacing = {"borderaxespad": 0.2, "columnspacing": 1.5, "handleheight": 1.2}
+    movable_legend(left, handles=areas, loc="upper left", ncols=3, **spacing)
+    # Each value stands under its entry of the legend, which on a phone has left the panel.
+    shown = not is_narrow(figure)
+    values = [left.text(place, 0.875, "", transform=left.transAxes, visible=shown) for place in (0.095, 0.385, 0.695)]
     left.set(xlim=(60, 240), ylim=(0, 0.0195), xlabel="weight x (g)", ylabel="p(x, k) (per g)")
     left.set_title("Cider to the left of the cut, dessert to the right")
     line = left.axvline(best, ymax=0.82, color=INK, lw=1.5)
     cuts = np.linspace(110, 200, 91)
     right.plot(cuts, [error(cut) for cut in cuts], color=MUTED)
     right.axhline(least, color=INK, ls="--", lw=1)
-    right.text(110, least - 0.04, f"Bayes error {least:.4f}")
+    right.text(110, least - 0.015, f"Bayes error {least:.4f}", va="top")
     right.set(xlabel="cut (g)", ylabel="probability of error", ylim=(0, 0.56), title="The three together")
     (dot,) = right.plot([], [], "o", color=INK)
     total = right.text(0.97, 0.92, "", transform=right.transAxes, ha="right")

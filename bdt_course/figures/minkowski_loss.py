@@ -8,7 +8,7 @@ from scipy.special import gammainc, gammaincinv, ndtr
 from bdt_course.data import el_nino
 from bdt_course.figures.controls import Choice, Slider, steps
 from bdt_course.figures.explorer import Update, explorer
-from bdt_course.figures.picture import picture
+from bdt_course.figures.picture import is_narrow, movable_legend, picture
 from bdt_course.figures.style import DECISION_COLOURS, FAINT, HATCHES, INK, LINE_STYLES, MUTED, STATE_COLOURS
 from bdt_course.theory.inputs import FloatArray
 from bdt_course.theory.minkowski import expected_minkowski_loss, minkowski_estimate
@@ -87,6 +87,9 @@ def month_from_temperature(figure: Figure) -> None:
     right.axhline(month[band].mean(), color=_ESTIMATE, ls="--", lw=1.5)
     right.text(33, month[band].mean() - 0.2, "mean", ha="right", va="top")
     right.set(xlim=(0, 33), xlabel="number of readings", title="Within half a degree of 24 °C")
+    if is_narrow(figure):
+        for axes in (left, right):
+            axes.set_box_aspect(0.75)
 
 
 @picture(
@@ -157,7 +160,7 @@ def move_the_estimate(figure: Figure) -> Update:
         for name, marker in (("mean", "s"), ("median", "D"), ("mode", "^"))
     ]
     line = top.axvline(0, color=_ESTIMATE, ls="--", label="best estimate")
-    top.legend(loc="upper right", ncols=2)
+    movable_legend(top, loc="upper right", ncols=2)
     top.set(xlim=(-1, 7), ylim=(-0.12, 1.1), ylabel="density p(t)")
     (curve,) = bottom.plot([], [], color=INK)
     (best,) = bottom.plot([], [], "o", color=_ESTIMATE, ms=9)

@@ -10,10 +10,11 @@ from html import escape
 from typing import Any, Concatenate, ParamSpec
 
 import matplotlib
+from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from bdt_course.figures.style import RC, WIDE
+from bdt_course.figures.style import NARROW_WIDTH, RC, WIDE
 
 Arguments = ParamSpec("Arguments")
 Size = tuple[float, float]
@@ -29,6 +30,22 @@ def new_figure(size: Size) -> Figure:
     figure = Figure(figsize=size, dpi=DPI, layout="constrained")
     FigureCanvasAgg(figure)
     return figure
+
+
+def is_narrow(figure: Figure) -> bool:
+    """Whether this is the web book's layout for a phone, in which a label may need another place."""
+    return figure.get_figwidth() <= NARROW_WIDTH
+
+
+def movable_legend(axes: Axes, **options: Any) -> None:
+    """A legend in the panel. On a phone it would cover something there, so it goes above or below the panels."""
+    figure = axes.get_figure(root=True)
+    if figure and is_narrow(figure):
+        handles, title = options.get("handles") or axes.get_legend_handles_labels()[0], options.get("title")
+        place: Any = f"outside {'upper' if axes is figure.axes[0] else 'lower'} center"
+        figure.legend(handles=handles, title=title, loc=place)
+    else:
+        axes.legend(**options)
 
 
 def pictures_wanted() -> bool:

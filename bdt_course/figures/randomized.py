@@ -12,7 +12,7 @@ from scipy.special import gammaincinv
 from bdt_course.data import clinic
 from bdt_course.figures.controls import Choice, Slider, steps
 from bdt_course.figures.explorer import Update, explorer, named
-from bdt_course.figures.picture import picture
+from bdt_course.figures.picture import movable_legend, picture
 from bdt_course.figures.style import DECISION_COLOURS, FAINT, HATCHES, INK, MUTED, STATE_COLOURS
 from bdt_course.theory.bayes import bayes_risk, bayes_strategy, optimal_decisions, partial_risks
 from bdt_course.theory.inputs import FloatArray
@@ -48,9 +48,9 @@ def _level_lines(heights: FloatArray) -> list[FloatArray]:
 def mix_on_the_simplex(figure: Figure) -> Update:
     left, right = figure.subplots(1, 2)
     left.fill(*_CORNERS.T, fc="none", ec=INK, lw=1)
-    for corner, name, offset in zip(_CORNERS, _SHORT_NAMES, (-0.12, 0.07, -0.12), strict=True):
+    for corner, name, offset in zip(_CORNERS, _SHORT_NAMES, (-0.13, 0.08, -0.13), strict=True):
         left.text(corner[0], corner[1] + offset, name, ha="center")
-    left.set(xlim=(-0.2, 1.2), ylim=(-0.16, 1.02), aspect="equal", title="Lines of equal partial risk, 0.5 apart")
+    left.set(xlim=(-0.2, 1.2), ylim=(-0.16, 1.04), aspect="equal", title="Lines of equal partial risk, 0.5 apart")
     left.set_axis_off()
     levels = LineCollection([], colors=MUTED, linewidths=0.6)
     left.add_collection(levels)
@@ -157,7 +157,7 @@ def average_and_worst_case(figure: Figure) -> Update:
         axes.set(xlim=(-0.04, 1.04), ylim=(-0.04, 1.16), xlabel="probability of pointing left", title=title)
     left.set_ylabel("expected loss")
     right.plot([0, 0.5, 1], [1, 0.5, 1], color=INK, lw=3)
-    right.legend(loc="lower center")
+    movable_legend(right, loc="lower center")
     (average,) = left.plot([], [], color=INK, lw=3)
     dots = [axes.plot([], [], "o", color="white", mec=INK, mew=2, ms=9)[0] for axes in (left, right)]
     readouts = [axes.text(0.5, 1.06, "", ha="center") for axes in (left, right)]

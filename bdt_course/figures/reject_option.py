@@ -11,7 +11,7 @@ from scipy.special import expit, logit, ndtr
 
 from bdt_course.figures.controls import Slider, steps
 from bdt_course.figures.explorer import Update, explorer
-from bdt_course.figures.picture import picture
+from bdt_course.figures.picture import is_narrow, movable_legend, picture
 from bdt_course.figures.style import HATCHES, INK, LINE_STYLES, MUTED, REJECT_COLOUR, STATE_COLOURS
 from bdt_course.theory.inputs import BoolArray, FloatArray
 from bdt_course.theory.reject import reject_band
@@ -44,7 +44,7 @@ def the_exam(figure: Figure) -> None:
         axes.set(xlim=(0, 1), xlabel="probability s that yes is right")
     left.set(title="Scores +1, −3, 0: take the highest", ylabel="expected points", yticks=range(-3, 2))
     right.set(title="Losses 0, 1, 1/4: take the lowest", ylabel="partial risk", yticks=s)
-    left.legend(loc="lower center")
+    movable_legend(left, loc="lower center")
 
 
 @explorer(
@@ -99,7 +99,7 @@ def three_states(figure: Figure) -> None:
             axes.add_patch(Polygon(region @ corners, fc=STATE_COLOURS[k], ec="white", hatch=HATCHES[k]))
             axes.text(*corners[k] + (0, 0.04 if k == 2 else -0.09), f"state {k}", ha="center")
         if theta > 0.4:
-            axes.text(0.5, 0.29, "reject", ha="center", va="center", fontsize=9 if theta > 0.5 else 8)
+            axes.text(0.5, 0.31, "reject", ha="center", va="center", fontsize=9)
         axes.set(xlim=(-0.16, 1.16), ylim=(-0.12, 0.98), aspect="equal", title=f"ε = {name}")
         axes.set_axis_off()
 
@@ -174,7 +174,7 @@ def lopsided_band(figure: Figure) -> Update:
     axes.plot(log_odds, 1 - cancer, color=STATE_COLOURS[0], label="say cancer")
     (normal,) = axes.plot([], [], "--", color=STATE_COLOURS[1], label="say normal")
     (level,) = axes.plot([], [], "-.", color=MUTED, label="reject")
-    ticks = (0.0001, 0.001, 0.01, 0.1, 0.5, 0.9, 0.99)
+    ticks = (0.0001, *([] if is_narrow(figure) else [0.001]), 0.01, 0.1, 0.5, 0.9, 0.99)
     axes.set_xticks(logit(ticks), map(str, ticks))
     axes.set(xlim=log_odds[[0, -1]], ylim=(0, 1.25), ylabel="partial risk")
     axes.set_xlabel("posterior p(cancer | x), spaced by its log odds")

@@ -12,7 +12,7 @@ from scipy.special import ndtr
 from bdt_course.data import el_nino
 from bdt_course.figures.controls import Choice, Slider, steps
 from bdt_course.figures.explorer import Explorer, Update, explorer
-from bdt_course.figures.picture import picture
+from bdt_course.figures.picture import is_narrow, movable_legend, picture
 from bdt_course.figures.style import DECISION_COLOURS, FAINT, HATCHES, INK, LINE_STYLES, MARKERS, MUTED, STATE_COLOURS
 from bdt_course.theory.inputs import FloatArray
 from bdt_course.theory.regression import conditional_means, conditional_variances
@@ -74,9 +74,10 @@ def parabolas(figure: Figure, joint: FloatArray, minutes: FloatArray) -> None:
     for x, (name, (mean, variance)) in enumerate(zip(("dry", "rain", "snow"), lowest, strict=True)):
         axes.plot(y, (y - mean) ** 2 + variance, LINE_STYLES[x], color=STATE_COLOURS[x], label=name)
         axes.plot(mean, variance, MARKERS[x], color=STATE_COLOURS[x])
-        axes.annotate(f"({mean:g}, {variance:g})", (mean, variance), (0, -16), textcoords="offset points", ha="center")
+        offset = (6 * x if is_narrow(figure) else 0, -16)
+        axes.annotate(f"({mean:g}, {variance:g})", (mean, variance), offset, textcoords="offset points", ha="center")
     axes.set(xlim=(10, 58), ylim=(0, 300), xlabel="announced time y (minutes)", ylabel="partial risk (square minutes)")
-    axes.legend(title="weather x", loc="lower left")
+    movable_legend(axes, title="weather x", loc="lower left")
 
 
 @explorer(
@@ -110,7 +111,7 @@ def slices(figure: Figure) -> Update:
         parabola.set_data((t - mean) ** 2 + deviation**2, t)
         for level in levels:
             level.set_ydata([mean, mean])
-        readout.set_text(f"least: {deviation**2:.3f}")
+        readout.set_text(f"least risk {deviation**2:.3f}")
         return [cases, cut, density, parabola, *levels, readout]
 
     return update
@@ -205,6 +206,6 @@ def sea_by_month(figure: Figure) -> None:
     axes.plot(month[past] + (year[past] - 1970) / 100, table.ravel(), ".", color=_TARGET, ms=4, label="1950 to 1989")
     axes.plot(table.mean(axis=0), "s-", color=_ESTIMATE, ms=5, label="mean of each month")
     axes.axhline(table.mean(), color=INK, ls="--", lw=1, label="mean of all months")
-    axes.set_xticks(range(12), el_nino.MONTHS)
+    axes.set_xticks(range(12), [name[0] if is_narrow(figure) else name for name in el_nino.MONTHS])
     axes.set(xlabel="month x", ylabel="sea temperature t (°C)")
-    axes.legend(loc="upper right")
+    movable_legend(axes, loc="upper right")

@@ -16,6 +16,8 @@ HATCHES = ("", "//", "..", "xx")
 MARKERS = ("o", "s", "^", "D")
 
 WIDE = (8.0, 3.4)
+# On a phone, the web book draws each figure again at this width, with its panels stacked.
+NARROW_WIDTH = 3.6
 
 RC: dict[Any, Any] = {
     "font.size": 10,

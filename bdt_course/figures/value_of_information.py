@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from bdt_course.data import clinic
 from bdt_course.figures.controls import Choice, Slider, steps
 from bdt_course.figures.explorer import Update, explorer
-from bdt_course.figures.picture import picture
+from bdt_course.figures.picture import is_narrow, movable_legend, picture
 from bdt_course.figures.style import DECISION_COLOURS, FAINT, INK, LINE_STYLES, MUTED, STATE_COLOURS
 from bdt_course.theory.inputs import FloatArray
 from bdt_course.theory.sequential import stopping_risks, wald_performance, wald_test
@@ -55,11 +55,12 @@ def _values(likelihood: FloatArray) -> FloatArray:
 def value_as_a_gap(figure: Figure) -> Update:
     axes = figure.subplots()
     _envelope(axes)
+    space = "\n" if is_narrow(figure) else " "
     for name, colour, (left, right) in zip(
         clinic.DECISIONS, DECISION_COLOURS, [(0, 5 / 13), (5 / 13, 5 / 7), (5 / 7, 1)], strict=False
     ):
         axes.axvspan(left, right, color=colour, alpha=0.15, lw=0)
-        axes.text((left + right) / 2, 4.85, name, ha="center")
+        axes.text((left + right) / 2, 5.08, name.replace(" ", space), ha="center", va="top")
     (chord,) = axes.plot([], [], "o--", color=TEST_COLOUR, lw=1.5, mfc="white", clip_on=False, label="two posteriors")
     (gap,) = axes.plot([], [], "_-", color=STATE_COLOURS[0], lw=4, ms=12, solid_capstyle="butt", label="value")
     figure.legend(loc="outside upper left", ncols=3)
@@ -122,7 +123,7 @@ def value_of_a_batch(figure: Figure) -> None:
     axes.plot(sizes, values, "o-", color=INK, lw=1, ms=5, label="value of the batch")
     axes.plot(sizes, 0.1 * sizes, "--", color=TEST_COLOUR, label="its price, at 0.1 a swab")
     axes.set(xticks=sizes[::2], xlabel="swabs in the batch", ylabel="units of harm")
-    axes.legend(loc="lower right")
+    movable_legend(axes, loc="lower right")
 
 
 @explorer(
@@ -140,7 +141,7 @@ def when_to_stop(figure: Figure) -> Update:
     curves.set_title("Take whichever is lower")
     curves.legend(loc="upper center", ncols=2)
     bars.set(xlim=(0, 1), ylim=(0.3, 12.7), xlabel="probability of sickness", ylabel="swabs left")
-    bars.set(yticks=[1, 2, 4, 6, 8, 10, 12], title="Where another swab is best")
+    bars.set(yticks=[1, 4, 8, 12] if is_narrow(figure) else [1, 2, 4, 6, 8, 10, 12], title="Where another swab is best")
     (others,) = bars.plot([], [], color=MUTED, lw=2, solid_capstyle="butt")
     (chosen,) = bars.plot([], [], color=TEST_COLOUR, lw=8, solid_capstyle="butt")
     row = bars.axhline(1, color=INK, ls=":", lw=1)
@@ -228,7 +229,9 @@ def length_of_the_test(figure: Figure) -> None:
         stopped.append(spread[0] + spread[-1])
     axes.bar(np.arange(1, 37), stopped, 1.2, color=TEST_COLOUR)
     mean = wald_performance(SWAB, -4 * SWAB_STEP, 4 * SWAB_STEP).expected_tests[0]
-    for place, style, text in ((mean, "--", f"mean {mean:.2f}"), (19, ":", "a fixed batch of the same accuracy: 19")):
+    space = "\n" if is_narrow(figure) else " "
+    labels = f"mean{space}{mean:.2f}", f"a fixed batch{space}of the same{space}accuracy: 19"
+    for place, style, text in zip((mean, 19), ("--", ":"), labels, strict=True):
         axes.axvline(place, color=INK, ls=style, lw=1.5)
-        axes.text(place + 0.4, 0.23, text)
+        axes.text(place + 0.5, 0.242, text, va="top")
     axes.set(xlim=(0, 37), xlabel="swabs taken", ylabel="probability")

@@ -42,7 +42,7 @@ def published(site):
             texts |= set(opened_bundle(path.read_bytes()).values())
         elif path.suffix == ".html":
             texts.add(html.unescape(re.sub(r"</?(?:span|a)\b[^>]*>", "", path.read_text(encoding="utf-8"))))
-        elif path.suffix not in (".webp", ".woff2") and path.is_file():
+        elif path.is_file() and path.suffix != ".woff2" and not path.is_relative_to(site / "figures"):
             texts.add(path.read_text(encoding="utf-8", errors="ignore"))
     return squeezed("".join(texts))
 
@@ -85,7 +85,7 @@ def test_a_chapter_has_its_exercises_its_alt_text_and_every_frame(site, chapter_
     assert len(page.select("section[id^=exercise-] > h3 + .exercise-size")) == exercises
     assert len(page.select(f".exercise-note a[href='../bundles/{chapter_id}.zip']")) == exercises
     assert not page.select(".bdt-card")
-    assert all(len(image["alt"]) > 60 for image in page.select("article img"))
+    assert all(len(picture["aria-label"]) > 60 for picture in page.select(".picture"))
     for explorer in page.select(".explorer"):
         settings = 1
         for control in explorer.select("input, select"):
