@@ -8,6 +8,7 @@ import numpy as np
 STATES = ("sick", "healthy")
 READINGS = ("clear", "faint", "distinct", "dense")
 DECISIONS = ("no medicine", "weak medicine", "strong medicine")
+SHORT_DECISIONS = ("none", "weak", "strong")
 
 PRIOR = np.array([0.2, 0.8])
 LIKELIHOOD = np.array([[0.05, 0.70], [0.15, 0.20], [0.30, 0.075], [0.50, 0.025]])

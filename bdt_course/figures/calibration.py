@@ -53,12 +53,10 @@ def _favourite(forecast: FloatArray, states: ArrayLike) -> tuple[FloatArray, Int
 def reports_against_truth(figure: Figure, reports: ArrayLike) -> None:
     axes = figure.subplots()
     edges = (0, 5 / 13, 5 / 7, 1)
-    for d, name in enumerate(clinic.DECISIONS):
+    for d, name in enumerate(clinic.SHORT_DECISIONS if is_narrow(figure) else clinic.DECISIONS):
         low, high = edges[d : d + 2]
         axes.fill_between([low, high], low, high, color=DECISION_COLOURS[d], alpha=0.25, lw=0)
-        axes.text(
-            low + 0.01, high - 0.015, name.replace(" ", "\n") if is_narrow(figure) else name, va="top", fontsize=9
-        )
+        axes.text(low + 0.01, high - 0.015, name, va="top", fontsize=9)
     _diagonal(axes, "reported probability of sickness", "fraction who are sick")
     truth = posterior(clinic.LIKELIHOOD, clinic.PRIOR)[:, 0]
     for name, report, sick in zip(clinic.READINGS, np.asarray(reports), truth, strict=True):
@@ -88,7 +86,7 @@ def before_and_after(figure: Figure, before: FloatArray, after: FloatArray, stat
             axes.annotate(str(count), (x, y), offset, textcoords="offset points", ha="center")
         axes.set_title(f"{title}: calibration error {calibration_error(top, right):.3f}")
         if is_narrow(figure):
-            axes.set(box_aspect=0.65, ylim=(-0.04, 1.2))
+            axes.set(box_aspect=0.65, ylim=(-0.04, 1.19))
 
 
 @explorer(

@@ -17,7 +17,6 @@ from bdt_course.theory.inputs import FloatArray, IntArray
 from bdt_course.theory.sweeps import threshold_sweep
 
 _MISS = Slider("loss for a miss", (1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 300, 500, 1000), 1)
-_SHORT_NAMES = ("none", "weak", "strong")
 
 # Each edit maps an amount to a factor and a term, which are broadcast over the doctor's table.
 _EDITS = {
@@ -109,7 +108,7 @@ def edit_the_loss(figure: Figure) -> Update:
     if is_narrow(figure):
         side.set_box_aspect(0.38)
     columns = (0.49, 0.72, 1)
-    for name, place in zip(_SHORT_NAMES, columns, strict=True):
+    for name, place in zip(clinic.SHORT_DECISIONS, columns, strict=True):
         side.text(place, rows[0], name, ha="right", fontsize=9)
     for name, height in zip(clinic.STATES, rows[1:], strict=False):
         side.text(0, height, name, fontsize=9)
@@ -128,7 +127,7 @@ def edit_the_loss(figure: Figure) -> Update:
         changes.set_data(sick[turns] + 0.0005, (beliefs[turns] @ loss).min(axis=1) - 1.5)
         for entry, value in zip(table, loss.flat, strict=True):
             entry.set_text(f"{value:g}".replace("-", "−"))
-        names = [_SHORT_NAMES[d] for d in best[[0, *(turns + 1)]]]
+        names = [clinic.SHORT_DECISIONS[d] for d in best[[0, *(turns + 1)]]]
         order.set_text(", ".join(names) if loss.any() else "all three tie")
         rows = named(clinic.STATES, ("{:g}, {:g} and {:g}".format(*row) for row in loss))
         places = " and ".join(f"{place:.3f}" for place in changes.get_xdata()) or "no point"

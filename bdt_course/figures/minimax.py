@@ -20,7 +20,6 @@ from bdt_course.theory.inputs import FloatArray
 from bdt_course.theory.minimax import minimax_solution, model_roc, risk_against_prior, state_risks
 
 _BAYES_COLOUR, _MINIMAX_COLOUR = STATE_COLOURS[1], DECISION_COLOURS[3]
-_SHORT_NAMES = ("none", "weak", "strong")
 
 
 def _bayes_risk_curve(axes: Axes) -> None:
@@ -65,7 +64,7 @@ def guess_the_prior(figure: Figure) -> Update:
         risks = state_risks(clinic.LIKELIHOOD, clinic.LOSS, strategy)
         line.set_data([1, 0], risks)
         dot.set_data([guess], [prior @ risks])
-        words = [_SHORT_NAMES[d] for d in strategy] + [f"{value:.4g}" for value in (*risks, risks.max())]
+        words = [clinic.SHORT_DECISIONS[d] for d in strategy] + [f"{value:.4g}" for value in (*risks, risks.max())]
         for text, word in zip(values.values(), words, strict=True):
             text.set_text(word)
         figure.set_label(named(filter(None, rows), words))

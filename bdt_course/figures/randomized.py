@@ -18,7 +18,6 @@ from bdt_course.theory.bayes import bayes_risk, bayes_strategy, optimal_decision
 from bdt_course.theory.inputs import FloatArray
 
 _CORNERS = np.array([[0, 0], [0.5, np.sqrt(3) / 2], [1, 0]])
-_SHORT_NAMES = ("none", "weak", "strong")
 
 
 def _level_lines(heights: FloatArray) -> list[FloatArray]:
@@ -48,7 +47,7 @@ def _level_lines(heights: FloatArray) -> list[FloatArray]:
 def mix_on_the_simplex(figure: Figure) -> Update:
     left, right = figure.subplots(1, 2)
     left.fill(*_CORNERS.T, fc="none", ec=INK, lw=1)
-    for corner, name, offset in zip(_CORNERS, _SHORT_NAMES, (-0.13, 0.08, -0.13), strict=True):
+    for corner, name, offset in zip(_CORNERS, clinic.SHORT_DECISIONS, (-0.13, 0.08, -0.13), strict=True):
         left.text(corner[0], corner[1] + offset, name, ha="center")
     left.set(xlim=(-0.2, 1.2), ylim=(-0.16, 1.04), aspect="equal", title="Lines of equal partial risk, 0.5 apart")
     left.set_axis_off()
@@ -57,7 +56,7 @@ def mix_on_the_simplex(figure: Figure) -> Update:
     (best,) = left.plot([], [], "o-", color=INK, mfc="none", mew=1.5, ms=14, lw=3)
     (dot,) = left.plot([], [], "o", color=INK, mec="white", ms=9)
     colours = (*DECISION_COLOURS[:3], MUTED)
-    bars = right.bar((*_SHORT_NAMES, "mixture"), np.zeros(4), 0.6, color=colours, hatch=HATCHES, ec="white")
+    bars = right.bar((*clinic.SHORT_DECISIONS, "mixture"), np.zeros(4), 0.6, color=colours, hatch=HATCHES, ec="white")
     labels = [right.text(place, 0, "", ha="center", va="bottom") for place in range(4)]
     floor = right.axhline(0, color=INK, ls="--", lw=1)
     right.set(ylim=(0, 10), xlabel="decision", ylabel="partial risk", title="The mixture averages the three")

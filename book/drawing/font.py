@@ -1,5 +1,6 @@
 """A Sphinx extension that puts the figures' font into the site. Their layout was measured with it."""
 
+import logging
 import shutil
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ LETTERS += map(ord, "−√∞≈≠≤≥∑∈")
 
 
 def write_font(folder: Path) -> None:
+    logging.getLogger("fontTools").setLevel(logging.WARNING)
     fonts = Path(matplotlib.get_data_path(), "fonts", "ttf")
     options = subset.Options(flavor="woff", hinting=False, layout_features=["kern", "liga"])
     options.drop_tables += ["FFTM", "MATH"]

@@ -17,7 +17,7 @@ from bdt_course.figures.style import NARROW_WIDTH
 _ALONE, _STACKED, _SMALL = 230, 165, 115
 _TALLEST_ALONE, _TALLEST_STACKED = 290, 210
 _MARGIN = 4
-# How much longer than its axis a label may be.
+# How much longer than its axis a y label may be, where an x label leaves room below.
 _OVERHANG = 30
 
 
@@ -74,11 +74,13 @@ class NarrowFigure(Figure):
             for title in axes.get_children():
                 if isinstance(title, Text) and title.get_text() == axes.get_title("left"):
                     _wrap(title, right - axes.bbox.x0 - _MARGIN)
-            _wrap(axes.xaxis.label, 2 * (right - axes.bbox.intervalx.mean()))
-            _wrap(axes.yaxis.label, axes.bbox.height + _OVERHANG)
+            _wrap(axes.xaxis.label, 2 * (right - axes.bbox.intervalx.mean() - _MARGIN))
+            _wrap(axes.yaxis.label, axes.bbox.height + (_OVERHANG if axes.get_xlabel() else 0))
         self._lay_out()
         if not chosen:
             self._resize(rows)
+        # A new height can bring new ticks, whose labels need other margins.
+        self._lay_out()
         self.set_layout_engine("none")
 
     def _resize(self, rows: list[Axes]) -> None:

@@ -71,7 +71,7 @@ def test_no_link_is_broken_and_nothing_is_loaded_from_elsewhere(site):
         for element in parsed(path).select("[href], [src]"):
             link = urlsplit(element.get("href") or element.get("src"))
             if link.scheme or link.netloc:
-                assert element.name == "a", (path, element)
+                assert element.name == "a" or link.scheme == "data", (path, element)
                 continue
             target = (path.parent / unquote(link.path)).resolve() if link.path else path
             assert target.is_file() and target.is_relative_to(site), (path, element)
