@@ -6,7 +6,7 @@ project = html_title = "Bayesian Decision Theory"
 release = __version__
 language = "en"
 
-extensions = ["myst_nb", "sphinx.ext.autodoc", "book.extension", "book.drawing.font"]
+extensions = ["myst_nb", "sphinx.ext.autodoc", "book.extension"]
 
 nb_execution_mode = "off"
 nb_merge_streams = True

@@ -1,5 +1,6 @@
 """The book's typefaces, taken from their packages and cut down to the characters that a reader can meet."""
 
+import shutil
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -23,6 +24,8 @@ FACES = {
     "sans": ("fontpkg-source-sans-3", "SourceSans3[wght].ttf", _TEXT),
     "code": ("fontpkg-source-code-pro", "SourceCodePro[wght].ttf", _TEXT),
     "mathematics": ("ziamath", "STIXTwoMath-Regular.ttf", _MATHEMATICS),
+    # The figures were laid out with this one.
+    "figures": ("matplotlib", "DejaVuSans.ttf", f"{_TEXT},2070-2089,221a,221e,2248,2260"),
 }
 
 
@@ -31,6 +34,7 @@ def write_fonts(folder: Path) -> None:
     # The licence reserves a font's name for the unchanged font, so only its notices are kept.
     options = subset.Options(flavor="woff2", hinting=False, name_IDs=[_COPYRIGHT, _LICENCE])
     options.layout_features = ["kern", "liga", "ccmp", "mark", "tnum", "ssty", "dtls", "flac"]
+    options.drop_tables += ["FFTM"]
     notices = set()
     for name, (package, file, characters) in FACES.items():
         font = subset.load_font(_packaged(package, file), options)
@@ -38,8 +42,10 @@ def write_fonts(folder: Path) -> None:
         subsetter.populate(unicodes=subset.parse_unicodes(characters))
         subsetter.subset(font)
         subset.save_font(font, folder / f"{name}.woff2", options)
-        notices.add(font["name"].getDebugName(_COPYRIGHT))
+        if package != "matplotlib":
+            notices.add(font["name"].getDebugName(_COPYRIGHT))
     _, _, licence = Path(_packaged("fontpkg-source-serif-4", "LICENSE")).read_text(encoding="utf-8").partition("\n")
+    shutil.copy(_packaged("matplotlib", "LICENSE_DEJAVU"), folder / "DejaVu.txt")
     (folder / "OFL.txt").write_text("\n".join([*sorted(notices), licence]), encoding="utf-8")
 
 

@@ -23,7 +23,8 @@ def shown_frame(page, explorer):
     return page.wait_for_function(
         """explorer => {
             const setting = [...explorer.querySelectorAll("input, select")].map((c) => c.value).join("-");
-            return explorer.dataset.shown === setting && explorer.querySelector(".moving").innerHTML;
+            return explorer.dataset.shown === setting && [...explorer.querySelectorAll(".moving *")].map((part) =>
+                [part.textContent, ...part.getAttributeNames().sort().map((name) => part.getAttribute(name))]);
         }""",
         arg=explorer.element_handle(),
         timeout=10_000,
