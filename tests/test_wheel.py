@@ -25,3 +25,4 @@ def test_the_demo_runs_from_an_installed_wheel(tmp_path):
     assert subprocess.check_output(where, cwd=tmp_path, env=bare, text=True).startswith(str(packages))
     subprocess.run([environment / "bin/bdt", "demo", "demo", "--students", "2"], cwd=tmp_path, env=bare, check=True)
     assert [row["score"] for row in marks(tmp_path / "demo", CHAPTER).values()] == [ALL_RIGHT, "0"]
+    assert len(list(packages.glob("bdt_course/classroom/compose/ready/*.txt"))) == 3

@@ -76,9 +76,8 @@ class Chapter:
         self.posed[name] = Posed(" ".join(title.split()), inspect.cleandoc(statement).strip(), code)
 
     def points(self, name: str) -> float:
-        if name in self.written_questions:
-            return self.written_questions[name].points
-        return float(self.exercises[name].sketch(self.rng("", name, "outline")).points)
+        exercise: Any = self.exercises.get(name) or self.written_questions[name]
+        return float(exercise.points)
 
     def _add(self, exercise: Exercise[Any]) -> Exercise[Any]:
         if exercise.name in self.exercises:

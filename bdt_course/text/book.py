@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import nbformat
@@ -19,10 +19,21 @@ _SKIPPABLE = re.compile(r"\A\*A first reading can skip this \w+\.\*\s*")
 
 
 def read_notebook(path: Path) -> NotebookNode:
+    return _notebook(path, path.read_bytes())
+
+
+def _notebook(path: Path, data: bytes) -> NotebookNode:
     try:
-        return nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
+        return nbformat.reads(data.decode("utf-8-sig"), as_version=4)
     except ValueError as error:
         raise CourseError(f"{path} is not a notebook: {error}") from None
+
+
+@lru_cache(maxsize=64)
+def _parsed(path: Path, data: bytes) -> tuple[NotebookNode, list[Passage]]:
+    """One command may open the book several times."""
+    notebook = _notebook(path, data)
+    return notebook, passages(notebook.cells)
 
 
 def read_solutions(root: Path, chapter_id: str) -> Chapter:
@@ -58,12 +69,14 @@ class BookExercise:
 
 
 class Book:
-    """``root`` holds ``notebooks/`` and ``solutions/``. A chapter's solutions are run only if they are asked for."""
+    """``root`` holds ``notebooks/`` and ``solutions/``. Its cells are shared, so copy one to change it."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        self.notebooks = {name: read_notebook(notebook_path(root, name)) for name in chapter_ids(root)}
-        self.passages = {name: passages(notebook.cells) for name, notebook in self.notebooks.items()}
+        paths = {name: notebook_path(root, name) for name in chapter_ids(root)}
+        parsed = {name: _parsed(path, path.read_bytes()) for name, path in paths.items()}
+        self.notebooks = {name: notebook for name, (notebook, _) in parsed.items()}
+        self.passages = {name: text for name, (_, text) in parsed.items()}
 
     def solutions(self, chapter_id: str) -> Chapter:
         return read_solutions(self.root, chapter_id)

@@ -69,6 +69,10 @@ def read_list(root: Path, name: str) -> ExerciseList:
 
 
 def parse_list(name: str, text: str, origin: str = "") -> ExerciseList:
+    if re.fullmatch(r"\d+\.\d+,?", name):
+        raise CourseError(f"Give the assignment a name before its exercises, as in: bdt compose hw1 {name}")
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,49}", name):
+        raise CourseError(f"{name!r} cannot be a name. Use up to 50 plain letters, digits, _ and -, as in hw1.")
     settings: dict[str, list[str]] = {"title": [], "note": []}
     entries: dict[str, Entry] = {}
     for number, line in enumerate(map(str.strip, text.splitlines()), 1):

@@ -32,10 +32,6 @@ class Row:
 
 
 def typed_list(name: str, exercises: Sequence[str], title: str) -> ExerciseList:
-    if re.fullmatch(r"[\d.,]+", name):
-        raise CourseError(f"Give the assignment a name before its exercises, as in: bdt compose hw1 {name}")
-    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_-]{0,49}", name):
-        raise CourseError(f"{name!r} cannot be a name. Use up to 50 plain letters, digits, _ and -, as in hw1.")
     entries = [word for each in exercises for word in ([each] if each.endswith(".py") else typed_numbers([each]))]
     if odd := next((each for each in entries if not re.fullmatch(r"\d+(\.\d+)?|[\w -]+\.py", each)), None):
         raise CourseError(f"There is no exercise {odd!r}. Give a number, such as 1.3, or a file, such as coin.py.")
