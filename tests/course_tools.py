@@ -11,7 +11,9 @@ from dataclasses import dataclass
 
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from nbgrader.api import Gradebook
 from nbgrader.converters import GenerateAssignment
+from nbgrader.coursedir import CourseDirectory
 
 from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.gradebook.opening import open_gradebook
@@ -60,9 +62,13 @@ def marks(folder, assignment):
     return {row["student"]: row for row in csv.DictReader(io.StringIO(bdt(folder, "export", assignment).out))}
 
 
+def stock_gradebook(folder):
+    return Gradebook(f"sqlite:///{folder}/gradebook.db", Course(folder).layout.course_id or "default_course")
+
+
 def cell_scores(folder, assignment):
     """Automatic scores by (student, notebook, cell), read with nbgrader's own API."""
-    with open_gradebook(Course(folder)) as gradebook:
+    with stock_gradebook(folder) as gradebook:
         return {
             (submission.student_id, notebook.name, grade.name): grade.auto_score
             for submission in gradebook.assignment_submissions(assignment)
@@ -166,6 +172,6 @@ def own_course(folder, source=None, config="c.Execute.timeout = 1"):
 
 def generate(folder, assignment):
     course = Course(folder)
-    course.layout.assignment_id = assignment
+    layout = CourseDirectory(config=course.config, assignment_id=assignment)
     with open_gradebook(course), chdir(folder):
-        GenerateAssignment(course.layout, config=course.config, force=True).start()
+        GenerateAssignment(layout, config=course.config, force=True).start()

@@ -10,9 +10,7 @@ from datetime import datetime, timedelta
 
 from nbformat.v4 import new_notebook
 
-from bdt_course.classroom.course.folder import Course
-from bdt_course.classroom.gradebook.opening import open_gradebook
-from tests.course_tools import bdt, graded_cell, marks, own_course
+from tests.course_tools import bdt, graded_cell, marks, own_course, stock_gradebook
 
 DUE = datetime(2030, 1, 31, 23, 59)
 EARLY = datetime(2030, 1, 30, 1, 20)
@@ -43,7 +41,7 @@ def work(earned, author="nobody", why=""):
 
 
 def give_mark(folder, student, points, comment=None):
-    with open_gradebook(Course(folder)) as gradebook:
+    with stock_gradebook(folder) as gradebook:
         grade = gradebook.find_grade("why", "hw", "hw", student)
         grade.manual_score, grade.needs_manual_grade = points, False
         gradebook.find_comment("why", "hw", "hw", student).manual_comment = comment

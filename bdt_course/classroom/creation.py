@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from nbgrader.api import Gradebook
-
 from bdt_course.classroom.course.files import write_file
 from bdt_course.classroom.course.folder import CONFIG_FILE, FORMAT, UNFINISHED, Course
 from bdt_course.classroom.gradebook.opening import has_no_gradebook, open_gradebook
+from bdt_course.classroom.gradebook.released import add_assignment
+from bdt_course.classroom.gradebook.transactions import Gradebook
 from bdt_course.classroom.release.assembly import read_chapter, student_notebook
 from bdt_course.classroom.release.master import master_notebook, master_path
 from bdt_course.errors import CourseError
@@ -40,13 +40,13 @@ def new_course(folder: Path, chapters: list[str] | None = None) -> Iterator[tupl
         write_file(stored, json.dumps({"format": FORMAT, "secret": secrets.token_hex(32)}).encode())
     course = Course(folder, being_made=True)
     with open_gradebook(course, may_be_new=True) as gradebook:
-        with gradebook.engine.begin():
+        with gradebook.begin():
             for chapter_id in chapters:
                 notebook, chapter = read_chapter(course.root, chapter_id)
                 outline = chapter.outline()
                 master = master_notebook(student_notebook(notebook, outline), chapter, outline)
                 write_file(master_path(course, chapter_id), master)
-                gradebook.update_or_create_assignment(chapter_id)
+                add_assignment(gradebook, chapter_id)
         yield course, gradebook
     (folder / UNFINISHED).rmdir()
 
@@ -57,7 +57,7 @@ def replace_lost_gradebook(folder: Path) -> bool:
         return False
     if not has_no_gradebook(course := Course(folder)):
         return False
-    with course.locked(), open_gradebook(course, may_be_new=True) as gradebook, gradebook.engine.begin():
+    with course.locked(), open_gradebook(course, may_be_new=True) as gradebook, gradebook.begin():
         for chapter_id in assignment_ids(course.root):
-            gradebook.add_assignment(chapter_id)
+            add_assignment(gradebook, chapter_id)
     return True

@@ -42,7 +42,7 @@ def collect(
 
     with opened(assignment) as (course, gradebook):
         collected = whole_download.collect(course, gradebook, assignment, download, force=force)
-        with gradebook.engine.connect() as database:
+        with gradebook.connect() as database:
             people = People(database)
     source = collected.source
     older = []
@@ -91,7 +91,7 @@ def link(
     from bdt_course.classroom.roster.transfers import join_work
 
     with opened() as (course, gradebook):
-        with gradebook.engine.begin() as database:
+        with gradebook.begin() as database:
             student = matching.link(database, account, student)
         joined = join_work(course, gradebook)
     say(f"{account} is {student}.")

@@ -10,9 +10,8 @@ import typer
 from bdt_course.commands.printing import warn
 
 if TYPE_CHECKING:
-    from nbgrader.api import Gradebook
-
     from bdt_course.classroom.course.folder import Course
+    from bdt_course.classroom.gradebook.transactions import Gradebook
 
 AssignmentId = Annotated[str, typer.Argument(metavar="ID", help="The assignment, such as 01_bayes_risk.")]
 
@@ -34,6 +33,6 @@ def opened(
     with (
         nullcontext() if read_only and not course.private.is_dir() else course.locked(warn),
         open_gradebook(course, read_only=read_only) as gradebook,
-        nullcontext() if read_only or in_steps else gradebook.engine.begin(),
+        nullcontext() if read_only or in_steps else gradebook.begin(),
     ):
         yield course, gradebook

@@ -10,9 +10,8 @@ from bdt_course.commands.printing import say
 from bdt_course.errors import CourseError
 
 if TYPE_CHECKING:
-    from nbgrader.api import Gradebook
-
     from bdt_course.classroom.course.folder import Course
+    from bdt_course.classroom.gradebook.transactions import Gradebook
     from bdt_course.classroom.results.rescheduling import Change
 
 Student = Annotated[str, typer.Argument(metavar="STUDENT", help="Their id, login, e-mail address or full name.")]
@@ -64,7 +63,7 @@ def late_policy(
     grace: Annotated[str | None, typer.Option(metavar="LENGTH", help="Lateness not counted, such as 15min.")] = None,
 ) -> None:
     """Set or show what late work loses, for the whole course."""
-    from bdt_course.classroom.late_policy import LatePolicy, set_late_policy
+    from bdt_course.classroom.deadlines.policy import LatePolicy, set_late_policy
     from bdt_course.classroom.results.rescheduling import rescheduling
 
     if grace and rule is None:
@@ -133,9 +132,9 @@ def print_due(course: "Course", gradebook: "Gradebook", assignment: str) -> None
     from bdt_course.classroom.course.settings import course_zone, zone_is_set
     from bdt_course.classroom.course.times import time_text
     from bdt_course.classroom.deadlines.dates import read_deadlines
-    from bdt_course.classroom.late_policy import LatePolicy
+    from bdt_course.classroom.deadlines.policy import LatePolicy
 
-    with gradebook.engine.connect() as database:
+    with gradebook.connect() as database:
         deadlines, zone = read_deadlines(course, database, assignment), course_zone(course)
     if deadlines.due is None:
         say(f"{assignment} has no due date.")

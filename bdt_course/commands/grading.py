@@ -62,7 +62,7 @@ def accept(
         loaded, submitted = load_assignment(course, gradebook, assignment), course.students_who_submitted(assignment)
         lines = class_table(course, gradebook, loaded)
         by_id = {line.work: line for line in lines} | {line.student: line for line in lines}
-        with gradebook.engine.begin() as database:
+        with gradebook.begin() as database:
             named = {student: by_id.get(student) for student in find_students(database, students, [*submitted, *by_id])}
             for student, line in named.items():
                 record = line.record if line else None

@@ -48,7 +48,7 @@ def group(
                 for student in find_students(database, [use] if use else [], known):
                     teams.use_work(course, database, assignment, student)
                     named.append(student)
-        with gradebook.engine.connect() as database:
+        with gradebook.connect() as database:
             found = teams.read_teams(course, database, assignment)
         if students or file or use:
             copy_secrets(course, assignment, found)

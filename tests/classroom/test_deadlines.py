@@ -5,11 +5,9 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.course.times import BadTime
 from bdt_course.classroom.deadlines.dates import read_timestamp
-from bdt_course.classroom.gradebook.opening import open_gradebook
-from tests.course_tools import CHAPTER, bdt, generate, hand_in, marks, nbgrader
+from tests.course_tools import CHAPTER, bdt, generate, hand_in, marks, nbgrader, stock_gradebook
 from tests.lms_tools import class_list, give_mark, saved, simulated_class, work
 
 NEW_YORK = ZoneInfo("America/New_York")
@@ -63,7 +61,7 @@ def late(tiny):
 def standing(course):
     """The score, which the page and nbgrader's gradebook must already agree with."""
     page = (course / "feedback/sim_a/hw/hw.html").read_text()
-    with open_gradebook(Course(course)) as gradebook:
+    with stock_gradebook(course) as gradebook:
         submission = gradebook.find_submission("hw", "sim_a")
         stored = submission.score - (submission.late_submission_penalty or 0)
     score = marks(course, "hw")["sim_a"]["score"]
@@ -101,7 +99,7 @@ def test_the_penalty_follows_marks_deadlines_and_the_policy(late):
 def test_stock_nbgrader_takes_off_the_same(late):
     bdt(late, "late-policy", "10%/day")
     nbgrader(late, "autograde", "hw")
-    with open_gradebook(Course(late)) as gradebook:
+    with stock_gradebook(late) as gradebook:
         assert gradebook.find_submission("hw", "sim_a").late_submission_penalty == 8
     assert marks(late, "hw")["sim_a"]["score"] == "32"
 
@@ -117,7 +115,7 @@ def test_a_policy_in_nbgraders_configuration_is_honoured(late, setting, score):
         config.write(setting)
     bdt(late, "grade", "hw", "--jobs", 1)
     assert standing(late) == score
-    with open_gradebook(Course(late)) as gradebook:
+    with stock_gradebook(late) as gradebook:
         gradebook.grant_extension("hw", "sim_a", days=2)
     assert marks(late, "hw")["sim_a"]["score"] == "40"
 
@@ -131,13 +129,13 @@ def test_an_extension_before_handing_in_blocks_no_release(course, tiny, tmp_path
     for folder, name in ((course, CHAPTER), (tiny, "hw")):
         bdt(folder, "roster", listed)
         bdt(folder, "extend", name, "sim_a", "3 days")
-        with open_gradebook(Course(folder)) as gradebook:
+        with stock_gradebook(folder) as gradebook:
             assignment = gradebook.find_assignment(name)
             assert (assignment.duedate, assignment.submissions) == (datetime(2030, 2, 1, 4, 59), [])
     generate(tiny, "hw")
     hand_in(tiny, "sim_a", "hw", work(1))
     bdt(tiny, "grade", "hw", "--jobs", 1)
-    with open_gradebook(Course(tiny)) as gradebook:
+    with stock_gradebook(tiny) as gradebook:
         assert gradebook.find_submission("hw", "sim_a").duedate == datetime(2030, 2, 1, 4, 59) + timedelta(days=3)
 
 

@@ -7,6 +7,7 @@ from contextlib import chdir
 
 import nbformat
 from nbgrader.auth import Authenticator
+from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange import default
 
 from bdt_course.classroom.course.folder import Course
@@ -25,11 +26,11 @@ def exchange(step, folder, monkeypatch):
     for module in ("submit", "fetch_feedback"):
         monkeypatch.setattr(f"nbgrader.exchange.default.{module}.get_username", lambda: folder.name)
     course = Course(folder)
-    course.layout.assignment_id = CHAPTER
+    layout = CourseDirectory(config=course.config, assignment_id=CHAPTER)
     course.config.Exchange.root = str(folder.parent / "exchange")
     course.config.Exchange.cache = str(folder / "cache")
     with chdir(folder):
-        step(coursedir=course.layout, authenticator=Authenticator(config=course.config), config=course.config).start()
+        step(coursedir=layout, authenticator=Authenticator(config=course.config), config=course.config).start()
 
 
 def test_each_student_fetches_hands_in_and_gets_their_own_feedback(course, tmp_path, monkeypatch):

@@ -11,10 +11,13 @@ from contextlib import closing
 from datetime import timedelta
 
 import pytest
+from nbgrader.api import Base
+from nbgrader.coursedir import CourseDirectory
+from traitlets.config import Config
 
-from bdt_course.classroom.course.folder import Course
-from bdt_course.classroom.gradebook.opening import open_gradebook
-from tests.course_tools import CHAPTER, bdt, hand_in, marks, released
+from bdt_course.classroom.course.layout import read_layout
+from bdt_course.classroom.gradebook.tables import STOCK_TABLES
+from tests.course_tools import CHAPTER, bdt, hand_in, marks, released, stock_gradebook
 from tests.disk_tools import bytes_in, contents, differences, in_a_fork
 from tests.lms_tools import work
 from tests.term_tools import TERM, take, use_tiny_materials
@@ -93,11 +96,11 @@ def test_a_gradebook_that_was_made_beside_the_course_is_found(late):
 
 def test_an_extension_granted_through_nbgrader_outlasts_an_earlier_one_of_ours(late):
     assert marks(late, "hw")["sim"]["score"] == "40"
-    with open_gradebook(Course(late)) as gradebook:
+    with stock_gradebook(late) as gradebook:
         gradebook.grant_extension("hw", "sim", days=7)
     for command in (*SHOWING, "grade hw", "timezone Europe/Prague", "export hw"):
         bdt(late, *command.split())
-    with open_gradebook(Course(late)) as gradebook:
+    with stock_gradebook(late) as gradebook:
         assert gradebook.find_submission("hw", "sim").extension == timedelta(days=7)
     assert marks(late, "hw")["sim"]["score"] == "50"
     assert "2030-01-17" in bdt(late, "due", "hw").out
@@ -155,3 +158,27 @@ def test_a_term_ends_the_same_under_any_name(tmp_path, monkeypatch):
     given_out = {name: data for name, data in contents(odd).items() if "/release/" in name or "/autograded/" in name}
     assert {"course/release/tiny.zip/tiny/tiny.ipynb", "course/autograded/sim_0001/tiny/tiny.ipynb"} <= given_out.keys()
     assert [name for name, data in given_out.items() if b"The secret reason" in data] == []
+
+
+def test_our_description_of_nbgraders_tables_is_true():
+    def described(schema):
+        return {
+            (table.name, column.name): (
+                column.type.python_type,
+                column.primary_key,
+                [key.target_fullname for key in column.foreign_keys],
+                column.default.arg if column.default and column.default.is_scalar else None,
+            )
+            for table in schema.tables.values()
+            for column in table.columns
+        }
+
+    assert described(STOCK_TABLES) == described(Base.metadata)
+
+
+def test_our_settings_have_nbgraders_defaults_and_can_be_added_to():
+    config = Config({"CourseDirectory": {"root": "/course", "db_url": "sqlite://", "max_file_size": 5}})
+    config.CourseDirectory.ignore.append("*.log")
+    ours = read_layout(config).trait_values(config=True)
+    assert "*.log" in ours["ignore"]
+    assert ours == {name: getattr(CourseDirectory(config=config), name) for name in ours}

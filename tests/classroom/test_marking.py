@@ -31,6 +31,7 @@ from tests.course_tools import (
     nbgrader,
     own_course,
     released,
+    stock_gradebook,
     with_cell,
 )
 
@@ -103,7 +104,7 @@ def test_each_mark_and_comment_reaches_the_student_whose_answer_was_shown(folder
         page = (folder / f"feedback/{student}/hw/hw.html").read_text()
         assert [f"Remark {letter}" in page for letter in "ABC"] == [student == other for other in WRITERS]
     assert standing(folder, "silent") == ("graded", 7)
-    with open_gradebook(Course(folder)) as gradebook:
+    with stock_gradebook(folder) as gradebook:
         assert gradebook.find_grade("why", "hw", "hw", "student_b").score == 1.5
         assert gradebook.find_comment("why", "hw", "hw", "student_b").comment == "Remark B"
         assert not gradebook.find_submission("hw", "student_b").needs_manual_grade
@@ -177,7 +178,7 @@ def test_a_second_marker_sees_the_first_mark_before_replacing_it(folder, marker)
 
 
 def test_a_student_who_was_asked_for_stays_on_the_screen_by_name(folder, marker):
-    with open_gradebook(Course(folder)) as gradebook:
+    with stock_gradebook(folder) as gradebook:
         gradebook.update_or_create_student("student_b", first_name="Simulated", last_name="B", email="b@example.org")
     for who in ("student_b", "simulated b", "B@example.org"):
         view = marker(who)
@@ -240,7 +241,7 @@ def test_marks_on_changed_work_come_back_and_the_same_mark_settles_them(folder, 
 
 def test_a_mark_is_not_saved_out_of_a_maximum_that_has_since_changed(folder, marker):
     view = marker("student_a")
-    with open_gradebook(Course(folder)) as gradebook:
+    with stock_gradebook(folder) as gradebook:
         gradebook.update_or_create_grade_cell("why", "hw", "hw", max_score=1)
     give(view, 3)
     assert "points have changed" in view.message.value

@@ -5,8 +5,6 @@ from html import unescape
 
 import pytest
 
-from bdt_course.classroom.course.folder import Course
-from bdt_course.classroom.gradebook.opening import open_gradebook
 from bdt_course.classroom.release.assembly import answer_id, filled_in
 from bdt_course.classroom.results.lines import Line
 from bdt_course.classroom.results.report import histogram
@@ -15,7 +13,7 @@ from bdt_course.exercises.authoring import load_chapter
 from bdt_course.exercises.key import parse_key
 from bdt_course.materials import key_path
 from tests.browser_tools import browser_page
-from tests.course_tools import CHAPTER, bdt, hand_in, released
+from tests.course_tools import CHAPTER, bdt, hand_in, released, stock_gradebook
 from tests.lms_tools import work
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -34,7 +32,7 @@ def test_the_report_counts_rightly_and_fits_a_phone(course, chromium):
         hand_in(course, student, CHAPTER, filled_in(blank, mistaken | own))
     hand_in(course, MARKUP, CHAPTER, b"{", name=f"{MARKUP}{'long' * 30}.ipynb")
     bdt(course, "grade", CHAPTER)
-    with open_gradebook(Course(course)) as gradebook:
+    with stock_gradebook(course) as gradebook:
         gradebook.add_student("absent", first_name=MARKUP, email="absent@example.org")
     bdt(course, "report", CHAPTER)
 

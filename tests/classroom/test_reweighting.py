@@ -13,7 +13,19 @@ from bdt_course.classroom.gradebook.opening import open_gradebook
 from bdt_course.classroom.marking.desk import Desk
 from bdt_course.classroom.release.assembly import filled_in
 from bdt_course.errors import CourseError
-from tests.course_tools import CHAPTER, RIGHT, bdt, generate, hand_in, homework, marks, own_course, place_of, released
+from tests.course_tools import (
+    CHAPTER,
+    RIGHT,
+    bdt,
+    generate,
+    hand_in,
+    homework,
+    marks,
+    own_course,
+    place_of,
+    released,
+    stock_gradebook,
+)
 from tests.lms_tools import work
 
 WRITTEN = "what_is_left_out"
@@ -110,7 +122,7 @@ def test_formgraders_marks_follow_new_points_only_where_that_is_certain(tmp_path
     for student in given:
         hand_in(folder, student, "hw", filled_in(released(folder, "hw"), RIGHT))
     bdt(folder, "grade", "hw", "--jobs", 1)
-    with open_gradebook(Course(folder)) as gradebook:
+    with stock_gradebook(folder) as gradebook:
         for student, points in given.items():
             gradebook.find_grade("why", "hw", "hw", student).manual_score = points
         gradebook.find_grade("why", "hw", "hw", "full").extra_credit = 0.5

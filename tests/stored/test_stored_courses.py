@@ -31,7 +31,7 @@ from bdt_course.exercises.authoring import load_chapter
 from bdt_course.exercises.kinds.by_hand import HandExercise
 from bdt_course.exercises.plain import RECORDS
 from bdt_course.materials import PACKAGE
-from tests.course_tools import CHAPTER, bdt, cell_scores, marks, nbgrader
+from tests.course_tools import CHAPTER, bdt, cell_scores, marks, nbgrader, stock_gradebook
 from tests.disk_tools import bytes_in, contents, differences
 
 ARCHIVE = Path(__file__).with_name("format-1.tar.xz")
@@ -136,7 +136,7 @@ def test_later_work_gets_the_same_marks_from_a_version_with_another_library(old,
 
 def test_nbgrader_still_finds_the_classes_that_its_configuration_names(old):
     nbgrader(old, "autograde", "hw", "--student", "sim_0004", "--force")
-    with open_gradebook(Course(old)) as gradebook:
+    with stock_gradebook(old) as gradebook:
         penalty = gradebook.find_submission_notebook("hw", "hw", "sim_0004").late_submission_penalty
     assert penalty == pytest.approx(float(EXPECTED["marks"]["hw"]["sim_0004"][-1]))
 

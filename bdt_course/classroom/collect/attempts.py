@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 
-from nbgrader.api import Gradebook
 from sqlalchemy import select
 
 from bdt_course.classroom.course.files import copy_folder, write_folder
@@ -18,6 +17,7 @@ from bdt_course.classroom.gradebook.tables import (
     LISTED_TIMES,
     STUDENT,
 )
+from bdt_course.classroom.gradebook.transactions import Gradebook
 from bdt_course.classroom.lms import PLAIN
 from bdt_course.classroom.lms.common import Source, Upload
 from bdt_course.classroom.lms.downloads import Unpacked
@@ -50,7 +50,7 @@ class Collector:
         self._collected, self._source, self._force = collected, collected.source, force
 
     def place_all(self, accounts: dict[str, list[Upload]]) -> None:
-        with self._gradebook.engine.connect() as database:
+        with self._gradebook.connect() as database:
             people, stored = People(database), read_hand_ins(database)
             self._listed_changes = {row.handle: row.attempts for row in database.execute(select(LISTED_TIMES))}
         before = {each.handle: each for each in stored if each.assignment == self._assignment}
@@ -71,7 +71,7 @@ class Collector:
             taken.add(student)
             hand_in.student = student
             done.append(self._place(hand_in, earlier, holders.get(student), accounts[hand_in.handle]))
-        with self._gradebook.engine.begin() as database:
+        with self._gradebook.begin() as database:
             add_ids(database, STUDENT, {each.student for each in done})
             save_hand_ins(database, done)
             self._collected.remarks = apply_lists(database)

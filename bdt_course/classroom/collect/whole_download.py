@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path, PurePosixPath
 
-from nbgrader.api import Gradebook
 from sqlalchemy import Connection, select
 
 from bdt_course.classroom.collect.attempts import Collected, Collector
@@ -16,6 +15,7 @@ from bdt_course.classroom.gradebook.tables import (
     RELEASED_NOTEBOOK,
     STUDENT,
 )
+from bdt_course.classroom.gradebook.transactions import Gradebook
 from bdt_course.classroom.lms import PLAIN, SOURCES
 from bdt_course.classroom.lms.common import Source, Upload
 from bdt_course.classroom.lms.downloads import Entry, open_download
@@ -32,7 +32,7 @@ def collect(course: Course, gradebook: Gradebook, assignment: str, path: Path, *
     course_zone(course)
     if path.is_dir() and (course.root / course.layout.submitted_directory).is_relative_to(path.resolve()):
         raise CourseError(f"{path} holds the course's own submissions. Name the download, or a folder with just that.")
-    with gradebook.engine.connect() as database:
+    with gradebook.connect() as database:
         names, other_names = _notebook_names(database, assignment)
     with open_download(path) as entries:
         source, uploads = _recognize(entries, names, path.name)
@@ -49,7 +49,7 @@ def collect(course: Course, gradebook: Gradebook, assignment: str, path: Path, *
         Collector(course, gradebook, assignment, collected, force).place_all(accounts)
     joined = join_work(course, gradebook)
     collected.unjoined = [why for (name, _), why in joined.unjoined.items() if name == assignment]
-    with gradebook.engine.connect() as database:
+    with gradebook.connect() as database:
         now = {each.handle: each for each in read_hand_ins(database, assignment)}
         collected.missing = _missing(course, database, assignment)
         collected.remarks += _unknown_teams(source, People(database), now.values())

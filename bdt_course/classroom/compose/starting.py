@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from nbgrader.api import Gradebook
-
 from bdt_course.classroom.compose.choices import Choice, chapter_of, choices_of
 from bdt_course.classroom.compose.lists import GUIDE, ExerciseList, parse_list
 from bdt_course.classroom.compose.notebook import compose
 from bdt_course.classroom.course.files import write_file
 from bdt_course.classroom.course.folder import Course
+from bdt_course.classroom.gradebook.released import released_names
+from bdt_course.classroom.gradebook.transactions import Gradebook
 from bdt_course.errors import CourseError
 from bdt_course.materials import chapter_ids, composed_ids, list_path
 from bdt_course.text.book import Book, typed_numbers
@@ -86,6 +86,6 @@ def _refuse_name(course: Course, gradebook: Gradebook, name: str) -> None:
         raise CourseError(f"{same} is in use. Edit {list_path(Path(), same)}, or choose another name.")
     folders = [*course.source("*").parent.glob("*"), *course.release("*").parent.glob("*/")]
     used = [*chapter_ids(course.root), *(each.name for each in folders)]
-    used += [each.name for each in gradebook.assignments if each.notebooks]
+    used += released_names(gradebook)
     if same := next((each for each in used if each.lower() == name.lower()), None):
         raise CourseError(f"{same} is in use for another assignment. Choose another name.")

@@ -14,12 +14,12 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 from jupyter_core.paths import jupyter_config_path
-from nbgrader.coursedir import CourseDirectory
 from sqlalchemy import URL, make_url
 from traitlets.config import Config
 from traitlets.config.loader import load_pyconfig_files
 
 from bdt_course.classroom.course.files import write_file
+from bdt_course.classroom.course.layout import read_layout
 from bdt_course.errors import CourseError
 from bdt_course.grading.limits import Limits
 from bdt_course.materials import assignment_ids, refuse_half_a_chapter
@@ -65,13 +65,13 @@ class Course:
                     self.config.merge(load_pyconfig_files([CONFIG_FILE], place))
             except Exception as error:
                 raise CourseError(f"{folder / place / CONFIG_FILE} failed: {type(error).__name__}: {error}") from None
-        self.config.CourseDirectory.root = str(folder / self.config.CourseDirectory.root)
-        self.layout = CourseDirectory(config=self.config)
+        self.config.CourseDirectory.root = os.path.normpath(folder / self.config.CourseDirectory.root)
+        self.layout = read_layout(self.config)
 
     @property
     def database(self) -> URL:
-        """Not ``layout.db_url``, in whose default a ``?`` or ``%`` of the folder's name has a meaning."""
-        if not (text := self.config.CourseDirectory.get("db_url")):
+        """Not nbgrader's default, in which a ``?`` or ``%`` of the folder's name has a meaning."""
+        if not (text := self.layout.db_url):
             return URL.create("sqlite", database=str(self.root / "gradebook.db"))
         url = make_url(text)
         is_file = url.get_backend_name() == "sqlite" and url.database

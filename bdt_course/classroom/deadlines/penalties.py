@@ -15,10 +15,10 @@ from bdt_course.classroom.course.names import attempt_id
 from bdt_course.classroom.course.settings import course_zone
 from bdt_course.classroom.course.times import BadTime, in_utc, read_time, span_text, stamp_in, time_text
 from bdt_course.classroom.deadlines.dates import read_deadlines, read_timestamp
+from bdt_course.classroom.deadlines.policy import LatePolicy
 from bdt_course.classroom.gradebook.reading import Record
 from bdt_course.classroom.gradebook.rows import update_rows
 from bdt_course.classroom.gradebook.tables import DEADLINES, NOTEBOOK, SUBMISSION
-from bdt_course.classroom.late_policy import LatePolicy
 from bdt_course.classroom.lms import SOURCES
 from bdt_course.classroom.roster.accounts import Earlier, HandIn
 from bdt_course.classroom.roster.transfers import attempts_folder

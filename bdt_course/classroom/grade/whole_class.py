@@ -5,14 +5,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from nbgrader.api import Gradebook
-
 from bdt_course.classroom.course.files import write_folder
 from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.grade.exchange import copy_secrets
 from bdt_course.classroom.grade.on_time_attempts import bring_back, pass_marks_on
 from bdt_course.classroom.grade.workers import core_count, grade_locally, grade_on_cluster
 from bdt_course.classroom.gradebook.reading import Record, graded_by_another, read_records
+from bdt_course.classroom.gradebook.transactions import Gradebook
 from bdt_course.classroom.gradebook.writing import Recorder
 from bdt_course.classroom.release.loading import Loaded, load_assignment
 from bdt_course.classroom.release.proving import REFERENCE, reference_submission, shortfall
@@ -64,7 +63,7 @@ def grade_class(
     if summary.released_again:
         release_chapter(course, gradebook, name)
     loaded = load_assignment(course, gradebook, name)
-    with gradebook.engine.begin() as database:
+    with gradebook.begin() as database:
         records, earlier = read_records(database, name), graded_by_another(database, name, loaded.grader)
         counted = Counted(course, database, name)
         bring_back(course, database, name, counted, records)
@@ -116,7 +115,7 @@ class _Writer:
     """Reads submissions for the workers, and is the one writer of their results."""
 
     def __init__(self, course: Course, gradebook: Gradebook, loaded: Loaded, students: list[str]) -> None:
-        self._course, self._engine, self._loaded, self._students = course, gradebook.engine, loaded, students
+        self._course, self._gradebook, self._loaded, self._students = course, gradebook, loaded, students
         self._assignment = loaded.assignment
         self._recorder = Recorder(gradebook, loaded.assignment.name, loaded.assignment.rubrics)
         self._shared_files = course.support_files(loaded.assignment.name)
@@ -151,7 +150,7 @@ class _Writer:
         course, name, student = self._course, self._assignment.name, result.student
         fingerprint, work = self._in_flight.pop(student)
         ours = {n: data for n, data in self._shared_files.items() if n not in self._assignment.student_owned}
-        with self._engine.begin() as database:
+        with self._gradebook.begin() as database:
             write_folder(course.autograded(student, name), {} if result.problem else layered(result.autograded, ours))
             self._recorder.record(database, result, fingerprint if result.final else "", work, self._loaded.grader)
             record = read_records(database, name, student)[student]

@@ -5,11 +5,6 @@ from collections.abc import Callable
 from datetime import timedelta
 from pathlib import Path
 
-import nbgrader
-from alembic.migration import MigrationContext
-from alembic.operations import Operations
-from alembic.script import ScriptDirectory
-from nbgrader.api import Base
 from sqlalchemy import Column, Connection, MetaData, insert, inspect, select, update
 
 from bdt_course.classroom.course.files import write_folder
@@ -38,12 +33,17 @@ def missing_columns(database: Connection, schema: MetaData) -> list[Column]:
 
 def migrate(course: Course, database: Connection, found: int) -> None:
     """All of it is one transaction. Tables and columns are only ever added, and then each format's step fills them."""
+    import nbgrader.api
+    from alembic.migration import MigrationContext
+    from alembic.operations import Operations
+    from alembic.script import ScriptDirectory
+
     if database.dialect.name == "sqlite":
         # Python's driver would commit each new table by itself.
         database.exec_driver_sql("BEGIN IMMEDIATE")
     context = MigrationContext.configure(database)
     if not found:
-        Base.metadata.create_all(database)
+        nbgrader.api.Base.metadata.create_all(database)
         # nbgrader would run ``alembic`` from PATH for this, which an unactivated environment lacks.
         scripts = ScriptDirectory(Path(nbgrader.__file__).parent / "alembic")
         context.stamp(scripts, "head")

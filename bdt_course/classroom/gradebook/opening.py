@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from nbgrader.api import Base, Gradebook, InvalidEntry
 from sqlalchemy import Connection, Engine, create_engine, make_url
 from sqlalchemy.exc import DatabaseError
 
@@ -15,23 +14,15 @@ from bdt_course.classroom.course.files import replacing
 from bdt_course.classroom.course.folder import FORMAT, Course
 from bdt_course.classroom.course.journal import Journal
 from bdt_course.classroom.gradebook.migrations import keep_libraries, migrate, missing_columns, stored_format
-from bdt_course.classroom.gradebook.tables import TABLES
-from bdt_course.classroom.gradebook.transactions import Transactions
+from bdt_course.classroom.gradebook.rows import add_ids
+from bdt_course.classroom.gradebook.tables import COURSE, STOCK_TABLES, TABLES
+from bdt_course.classroom.gradebook.transactions import Gradebook
 from bdt_course.errors import CourseError
 
 _LOG = logging.getLogger(__name__)
 
 # Formgrader, a marker or another command may be writing.
 _WAIT_SECONDS = 120
-
-
-class _Gradebook(Gradebook):
-    """nbgrader's own constructor would read the path as a URL, and write as it opens."""
-
-    def __init__(self, course: Course, engine: Engine) -> None:
-        self.engine = Transactions(engine, course.root)
-        self.db = self.engine.session
-        self.course_id, self.authenticator = course.layout.course_id or "default_course", None
 
 
 @contextmanager
@@ -42,23 +33,22 @@ def open_gradebook(course: Course, *, read_only: bool = False, may_be_new: bool 
         found = _usable_format(course, engine, may_be_new)
         if read_only and not found:
             engine = create_engine("sqlite://")
-        with _Gradebook(course, engine) as gradebook:
-            if found == FORMAT and Journal.left_in(course.root):
-                gradebook.engine.recover()
-                course.read_config()
-            if read_only:
-                with gradebook.engine.looking() as database:
-                    if found < FORMAT:
-                        migrate(course, database, found)
-                    yield gradebook
-            else:
-                _upgrade(course, engine, found)
-                gradebook.check_course(gradebook.course_id)
+        gradebook = Gradebook(engine, course.root, course.layout.course_id.strip() or "default_course")
+        if found == FORMAT and Journal.left_in(course.root):
+            gradebook.recover()
+            course.read_config()
+        if read_only:
+            with gradebook.looking() as database:
+                if found < FORMAT:
+                    migrate(course, database, found)
                 yield gradebook
-    except (DatabaseError, sqlite3.DatabaseError, InvalidEntry) as error:
-        # nbgrader's methods pass any failure of the database off as an invalid entry.
-        cause = (error.__context__ or error) if isinstance(error, InvalidEntry) else error
-        raise CourseError(_explained(course, getattr(cause, "orig", cause))) from None
+        else:
+            _upgrade(course, engine, found)
+            with engine.begin() as database:
+                add_ids(database, COURSE, {gradebook.course_id})
+            yield gradebook
+    except (DatabaseError, sqlite3.DatabaseError) as error:
+        raise CourseError(_explained(course, getattr(error, "orig", error))) from None
     finally:
         engine.dispose()
 
@@ -83,7 +73,9 @@ def _usable_format(course: Course, engine: Engine, may_be_new: bool) -> int:
             found = stored_format(database)
             _refuse_other_schemas(course, database, found)
     if not found and not may_be_new and _file(course) and course.has_been_used():
-        if (stray := Path(make_url(course.layout.db_url).database or "")) != name and stray.is_file():
+        if (
+            stray := Path(make_url(course.layout.db_url or f"sqlite:///{name}").database or "")
+        ) != name and stray.is_file():
             raise CourseError(f"{name} is missing. The folder's name was misread, and it was made as {stray}. Move it.")
         raise CourseError(
             f"{name} is missing or empty. It holds the marks and the roster, so restore it from a backup. "
@@ -96,7 +88,7 @@ def _refuse_other_schemas(course: Course, database: Connection, found: int) -> N
     name = _file(course) or "The gradebook"
     if found > FORMAT:
         raise CourseError(f"{name} has format {found}, from a newer bdt-course. Upgrade bdt-course.")
-    if found and missing_columns(database, Base.metadata):
+    if found and missing_columns(database, STOCK_TABLES):
         raise CourseError(f"{name} is from an older nbgrader. This backs it up and upgrades it: nbgrader db upgrade")
     if found == FORMAT and (missing := missing_columns(database, TABLES)):
         raise CourseError(f"{name} is damaged: it lacks {missing[0]}. Restore it from a backup.")

@@ -1,18 +1,66 @@
 """Every table of the gradebook: nbgrader's own, and those named ``bdt_*`` that this package adds."""
 
-from nbgrader.api import Base
-from sqlalchemy import Column, DateTime, Float, Integer, Interval, MetaData, String, Table, Text
+from typing import Any
+from uuid import uuid4
 
-STUDENT = Base.metadata.tables["student"]
-ASSIGNMENT = Base.metadata.tables["assignment"]
-RELEASED_NOTEBOOK = Base.metadata.tables["notebook"]
-CELL = Base.metadata.tables["base_cell"]
-GRADE_CELL = Base.metadata.tables["grade_cells"]
-TASK_CELL = Base.metadata.tables["task_cells"]
-SUBMISSION = Base.metadata.tables["submitted_assignment"]
-NOTEBOOK = Base.metadata.tables["submitted_notebook"]
-GRADE = Base.metadata.tables["grade"]
-COMMENT = Base.metadata.tables["comment"]
+from sqlalchemy import Boolean, Column, DateTime, Float, ForeignKey, Integer, Interval, MetaData, String, Table, Text
+
+
+def new_uuid() -> str:
+    return uuid4().hex
+
+
+# nbgrader makes these. They are described again because importing it takes a second, and a test compares the two.
+STOCK_TABLES = MetaData()
+
+
+def _stock(table: str, *others: Column[Any], **kinds: Any) -> Table:
+    """A column's kind is its type, or the table whose ids it holds."""
+    columns = [
+        Column(name, ForeignKey(kind.c.id) if isinstance(kind, Table) else kind, primary_key=name == "id")
+        for name, kind in kinds.items()
+    ]
+    own_id = [] if "id" in kinds else [Column("id", String, primary_key=True, default=new_uuid)]
+    return Table(table, STOCK_TABLES, *own_id, *columns, *others)
+
+
+COURSE = _stock("course", id=String)
+STUDENT = _stock("student", id=String, first_name=String, last_name=String, email=String, lms_user_id=String)
+ASSIGNMENT = _stock("assignment", name=String, duedate=DateTime, course_id=COURSE)
+RELEASED_NOTEBOOK = _stock("notebook", name=String, assignment_id=ASSIGNMENT, kernelspec=String)
+CELL = _stock("base_cell", name=String, notebook_id=RELEASED_NOTEBOOK, type=String)
+GRADE_CELL = _stock("grade_cells", id=CELL, max_score=Float, cell_type=String)
+TASK_CELL = _stock("task_cells", id=CELL, max_score=Float, cell_type=String)
+SOLUTION_CELL = _stock("solution_cells", id=CELL)
+SOURCE_CELL = _stock(
+    "source_cell",
+    Column("locked", Boolean, default=False),
+    name=String,
+    cell_type=String,
+    source=Text,
+    checksum=String,
+    notebook_id=RELEASED_NOTEBOOK,
+)
+SUBMISSION = _stock(
+    "submitted_assignment", assignment_id=ASSIGNMENT, student_id=STUDENT, timestamp=DateTime, extension=Interval
+)
+NOTEBOOK = _stock(
+    "submitted_notebook",
+    Column("flagged", Boolean, default=False),
+    assignment_id=SUBMISSION,
+    notebook_id=RELEASED_NOTEBOOK,
+    late_submission_penalty=Float,
+)
+GRADE = _stock(
+    "grade",
+    Column("needs_manual_grade", Boolean, default=True),
+    notebook_id=NOTEBOOK,
+    cell_id=CELL,
+    auto_score=Float,
+    manual_score=Float,
+    extra_credit=Float,
+)
+COMMENT = _stock("comment", notebook_id=NOTEBOOK, cell_id=CELL, auto_comment=Text, manual_comment=Text)
 
 TABLES = MetaData()
 

@@ -10,26 +10,24 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 
-from nbgrader.api import new_uuid
 from sqlalchemy import Connection, Engine, select, update
 from sqlalchemy.exc import DatabaseError
-from sqlalchemy.orm import Session, scoped_session
 
 from bdt_course.classroom.course.files import noted_in
 from bdt_course.classroom.course.journal import Journal
-from bdt_course.classroom.gradebook.tables import STATE
+from bdt_course.classroom.gradebook.tables import STATE, new_uuid
 
 _LOG = logging.getLogger(__name__)
 
 
-class Transactions:
-    """Stands in for SQLAlchemy's engine. Whatever is begun or read inside a transaction is part of that one."""
+class Gradebook:
+    """An open gradebook. Whatever is begun or read inside a transaction is part of that one."""
 
-    def __init__(self, engine: Engine, root: Path) -> None:
-        self._engine, self._root = engine, root
+    def __init__(self, engine: Engine, root: Path, course_id: str) -> None:
+        self._engine, self._root, self.course_id = engine, root, course_id
         self._open: ContextVar[Connection | None] = ContextVar("transaction", default=None)
         self.read_only = False
-        self.session: scoped_session[Session] = scoped_session(self._new_session)  # type: ignore[arg-type]
+        self.engine = self
 
     @contextmanager
     def connect(self) -> Iterator[Connection]:
@@ -53,7 +51,6 @@ class Transactions:
                 self._settle_journals(database)
                 try:
                     yield database
-                    self.session.flush()
                     if journal.used:
                         database.execute(update(STATE).values(last_change=journal.name))
                 except BaseException:
@@ -78,9 +75,6 @@ class Transactions:
             with self._engine.connect() as database:
                 self._settle_journals(database)
 
-    def dispose(self) -> None:
-        self._engine.dispose()
-
     def _settle_journals(self, database: Connection) -> None:
         # This takes the gradebook's lock, so no journal is of a change that is still going on.
         database.execute(update(STATE).values(format=STATE.c.format))
@@ -93,14 +87,8 @@ class Transactions:
 
     @contextmanager
     def _shared(self, database: Connection) -> Iterator[None]:
-        self.session.remove()
         token = self._open.set(database)
         try:
             yield
         finally:
             self._open.reset(token)
-            self.session.remove()
-
-    def _new_session(self) -> Session:
-        """nbgrader's methods commit as they go, which inside a transaction only flushes."""
-        return Session(self._open.get() or self._engine, join_transaction_mode="rollback_only")

@@ -3,11 +3,19 @@
 from types import SimpleNamespace
 from typing import Any
 
-from nbgrader.api import new_uuid
 from sqlalchemy import Connection, Table, insert, select
 
 from bdt_course.classroom.gradebook.reading import Record, read_records
-from bdt_course.classroom.gradebook.tables import COMMENT, GRADE, MARKINGS, NOTEBOOK, RECORDS, STUDENT, SUBMISSION
+from bdt_course.classroom.gradebook.tables import (
+    COMMENT,
+    GRADE,
+    MARKINGS,
+    NOTEBOOK,
+    RECORDS,
+    STUDENT,
+    SUBMISSION,
+    new_uuid,
+)
 from bdt_course.classroom.gradebook.writing import is_outdated
 
 

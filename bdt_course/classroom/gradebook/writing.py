@@ -4,10 +4,10 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from nbgrader.api import Gradebook, new_uuid
 from sqlalchemy import Connection, Select, Table, delete, insert, select, update
 
 from bdt_course.classroom.gradebook.markings import GRADES, Marking, Rubric
+from bdt_course.classroom.gradebook.released import assignment_id, stored_notebooks
 from bdt_course.classroom.gradebook.rows import update_rows
 from bdt_course.classroom.gradebook.tables import (
     COMMENT,
@@ -17,7 +17,9 @@ from bdt_course.classroom.gradebook.tables import (
     RECORDS,
     STUDENT,
     SUBMISSION,
+    new_uuid,
 )
+from bdt_course.classroom.gradebook.transactions import Gradebook
 from bdt_course.exercises.plain import dumps, loads
 from bdt_course.grading.assignment import gist
 from bdt_course.grading.result import Mark, Result
@@ -33,21 +35,14 @@ class Recorder:
     """Goes to nbgrader's tables directly: its ``Gradebook`` methods commit once for every cell."""
 
     def __init__(self, gradebook: Gradebook, assignment: str, rubrics: Mapping[str, Rubric]) -> None:
-        self._engine, self._assignment, self._rubrics = gradebook.engine, assignment, rubrics
-        stored = gradebook.find_assignment(assignment)
-        self._assignment_id = stored.id
-        self._notebooks = {
-            book.name: (
-                book.id,
-                {cell.name: cell.id for cell in (*book.grade_cells, *book.task_cells)},
-                {cell.name: cell.id for cell in (*book.solution_cells, *book.task_cells)},
-            )
-            for book in stored.notebooks
-        }
+        self._gradebook, self._assignment, self._rubrics = gradebook, assignment, rubrics
+        self._assignment_id = assignment_id(gradebook, assignment)
+        stored = stored_notebooks(gradebook, assignment)
+        self._notebooks = {book.name: (book.id, book.graded, book.commented) for book in stored}
 
     def withdraw(self, students: Sequence[str]) -> None:
         """Void the automatic marks that are about to be replaced, so that an interruption leaves no stale one."""
-        with self._engine.begin() as database:
+        with self._gradebook.begin() as database:
             for student in students:
                 if database.execute(self._update(student).values(fingerprint="", problem=INTERRUPTED)).rowcount:
                     submission = select(SUBMISSION.c.id).filter_by(

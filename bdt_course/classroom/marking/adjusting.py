@@ -3,10 +3,9 @@
 import re
 import shlex
 
-from nbgrader.api import Gradebook
-
 from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.gradebook.adjustments import read_adjustments, set_adjustment
+from bdt_course.classroom.gradebook.transactions import Gradebook
 from bdt_course.classroom.release.loading import load_assignment
 from bdt_course.classroom.results.class_table import class_table
 from bdt_course.classroom.results.feedback import refreshed_pages
@@ -31,7 +30,7 @@ def adjust_mark(course: Course, gradebook: Gradebook, name: str, who: str, typed
         raise CourseError(f"POINTS is what to add to the mark: a number from -{most} to {most}, not {typed!r}.")
     if points and not reason:
         raise CourseError("Give the reason, which the student will see: --reason TEXT")
-    with gradebook.engine.connect() as database:
+    with gradebook.connect() as database:
         student = find_student(database, who, stand_ins(course, database, name))
         earlier = read_adjustments(database, name).get(student)
     before = next((line for line in class_table(course, gradebook, loaded) if line.student == student), None)
@@ -41,7 +40,7 @@ def adjust_mark(course: Course, gradebook: Gradebook, name: str, who: str, typed
         raise CourseError(f"{student} has handed in nothing for {name}, so there is no mark to adjust.")
     if not points and not earlier:
         return [f"{student} has no adjustment for {name}."]
-    with gradebook.engine.begin() as database:
+    with gradebook.begin() as database:
         set_adjustment(database, name, student, Adjustment(points, reason) if points else None)
     line = next(line for line in class_table(course, gradebook, loaded) if line.student == student)
     refreshed_pages(course, loaded.assignment, line)

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from nbgrader.api import Gradebook
 from sqlalchemy import (
     ColumnElement,
     Connection,
@@ -27,6 +26,7 @@ from bdt_course.classroom.gradebook.tables import (
     SUBMISSION,
     TASK_CELL,
 )
+from bdt_course.classroom.gradebook.transactions import Gradebook
 from bdt_course.classroom.gradebook.twins import same_answer
 from bdt_course.classroom.marking.questions import Models, Question, read_questions
 from bdt_course.classroom.marking.queue import Queue
@@ -81,13 +81,13 @@ class Desk:
     """One person's marking of one assignment. It takes no lock on the course, so grading can go on beside it."""
 
     def __init__(self, course: Course, gradebook: Gradebook, name: str) -> None:
-        self.course, self.name, self.engine = course, name, gradebook.engine
+        self.course, self.name, self.gradebook = course, name, gradebook
         self._gradebook, self._loaded = gradebook, load_assignment(course, gradebook, name)
         self.questions = read_questions(course, gradebook, self._loaded.assignment)
         self._models = Models(self._loaded.assignment.key)
         self._key_time = 0
         self._written: dict[str, WrittenQuestion] = {}
-        with self.engine.connect() as database:
+        with self.gradebook.connect() as database:
             counted = Counted(course, database, name)
         self.queue = Queue(gradebook, name, self.questions, counted.submitted - set(counted.to_grade))
         self._twins = {work: attempt.id for work, attempt in counted.on_time.items()}
@@ -96,7 +96,7 @@ class Desk:
             raise CourseError(f"No submission to {name} has been graded yet. Run: bdt grade {name}")
 
     def sheet(self, question: Question, student: str) -> Sheet:
-        with self.engine.connect() as database:
+        with self.gradebook.connect() as database:
             return self._sheet(database, question, student)
 
     def class_table(self) -> list[Line]:
@@ -110,7 +110,7 @@ class Desk:
             raise CourseError(f"Not saved: the points must be from 0 to {question.slot.points:g}.")
         if comment and question.commented is None:
             raise CourseError("Not saved: this test has no answer cell, so nbgrader has no place for a comment.")
-        with self.engine.begin() as database:
+        with self.gradebook.begin() as database:
             grade = self._lock_grade(database, shown)
             self._refuse_if_changed(database, shown)
             # To agree with a test is not to overrule it: the mark should still follow a fix to that test.
@@ -132,7 +132,7 @@ class Desk:
 
     def comments(self, question: Question) -> list[str]:
         """The paragraphs that any marker has written on this question, the commonest first."""
-        with self.engine.connect() as database:
+        with self.gradebook.connect() as database:
             written = database.scalars(select(COMMENT.c.manual_comment).where(self._is_comment_on(question))).all()
         used = Counter(part.strip() for text in written for part in (text or "").split("\n\n"))
         return [text for text, _ in used.most_common() if text]

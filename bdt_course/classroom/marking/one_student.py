@@ -39,7 +39,7 @@ def _line_of(desk: Desk, who: str) -> Line:
     ]
     if len(fits) == 1 and who not in lines:
         return lines[fits[0]]
-    with desk.engine.connect() as database:
+    with desk.gradebook.connect() as database:
         student = find_student(database, who, {*lines, *(line.work for line in lines.values() if line.work)})
     # The id may be that of a team's account, or of an earlier attempt.
     if line := lines.get(student) or next(

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from nbgrader.api import Gradebook
-
 from bdt_course.classroom.course.folder import Course
+from bdt_course.classroom.gradebook.released import stored_notebooks
+from bdt_course.classroom.gradebook.transactions import Gradebook
 from bdt_course.classroom.release.loading import graded_cells
 from bdt_course.errors import CourseError
 from bdt_course.exercises.authoring import load_chapter
@@ -67,15 +67,16 @@ def read_questions(course: Course, gradebook: Gradebook, assignment: Assignment)
     """Those for a person come first. The tests follow, because a person may overrule them."""
     written = assignment.key.written if assignment.key else {}
     sources = {book.name: _source_cells(course, assignment.name, book.name) for book in assignment.notebooks}
+    cell_ids = {book.name: book.graded for book in stored_notebooks(gradebook, assignment.name)}
     questions = []
     for book, slot, title in graded_cells(assignment):
-        stored = gradebook.find_graded_cell(slot.name, book.name, assignment.name)
+        cell_id = cell_ids[book.name][slot.name]
         # nbgrader keeps comments on answers and tasks, never on tests.
         names = [slot.name] if slot.role is Role.TASK else [answer.name for answer in book.answers_for(slot)]
         model, rubric = [sources[book.name][name] for name in names if name in sources[book.name]], []
         if slot.name in written:
             model, rubric = [Cell("markdown", written[slot.name].model_answer)], written[slot.name].rubric
-        questions.append(Question(book, slot, title, stored.id, names[-1] if names else None, model, rubric))
+        questions.append(Question(book, slot, title, cell_id, names[-1] if names else None, model, rubric))
     if not questions:
         raise CourseError(f"{assignment.name} has no graded cells, so there is nothing to mark.")
     return sorted(questions, key=lambda question: question.automatic)

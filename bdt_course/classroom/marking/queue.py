@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from nbgrader.api import Gradebook
 from sqlalchemy import Connection, and_, delete, insert, or_, select, update
 
+from bdt_course.classroom.gradebook.released import assignment_id
 from bdt_course.classroom.gradebook.tables import (
     ASSIGNMENT,
     CLAIMS,
@@ -18,6 +18,7 @@ from bdt_course.classroom.gradebook.tables import (
     RECORDS,
     SUBMISSION,
 )
+from bdt_course.classroom.gradebook.transactions import Gradebook
 from bdt_course.classroom.gradebook.writing import is_outdated
 from bdt_course.classroom.marking.questions import Question
 
@@ -30,9 +31,9 @@ class Queue:
 
     def __init__(self, gradebook: Gradebook, assignment: str, questions: list[Question], set_aside: set[str]) -> None:
         """``set_aside`` are submissions that count for nobody, such as a second copy of a team's work."""
-        self._engine, self._me = gradebook.engine, uuid.uuid4().hex
+        self._gradebook, self._me = gradebook, uuid.uuid4().hex
         self._questions = {question.cell_id: question for question in questions}
-        self._assignment_id = gradebook.find_assignment(assignment).id
+        self._assignment_id = assignment_id(gradebook, assignment)
         ours = and_(RECORDS.c.assignment == assignment, RECORDS.c.student == SUBMISSION.c.student_id)
         graded = GRADE.join(NOTEBOOK, GRADE.c.notebook_id == NOTEBOOK.c.id).join(
             SUBMISSION, NOTEBOOK.c.assignment_id == SUBMISSION.c.id
@@ -48,11 +49,11 @@ class Queue:
 
     def students(self, question: Question) -> list[str]:
         """Everyone whose answer can be shown, in the order of marking."""
-        with self._engine.connect() as database:
+        with self._gradebook.connect() as database:
             return list(database.scalars(self._grades.where(GRADE.c.cell_id == question.cell_id)))
 
     def waiting(self) -> dict[Question, list[str]]:
-        with self._engine.connect() as database:
+        with self._gradebook.connect() as database:
             return self._waiting(database, list(self._questions))
 
     def claim_next(self, question: Question, after: str | None = None) -> str | None:
@@ -81,7 +82,7 @@ class Queue:
     @contextmanager
     def _turn(self) -> Iterator[Connection]:
         """A transaction that other markers wait for, in which only their live claims remain."""
-        with self._engine.begin() as database:
+        with self._gradebook.begin() as database:
             database.execute(update(ASSIGNMENT).filter_by(id=self._assignment_id).values(name=ASSIGNMENT.c.name))
             database.execute(delete(CLAIMS).where(or_(CLAIMS.c.marker == self._me, CLAIMS.c.expires < time.time())))
             yield database

@@ -8,12 +8,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from nbgrader.api import Gradebook, MissingEntry, Notebook
-
 from bdt_course.classroom.compose.choices import sources_of
 from bdt_course.classroom.compose.lists import read_list
 from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.course.library import library_folder, package_files
+from bdt_course.classroom.gradebook.released import StoredNotebook, stored_notebooks
+from bdt_course.classroom.gradebook.transactions import Gradebook
 from bdt_course.errors import CourseError
 from bdt_course.exercises.key import parse_key
 from bdt_course.grading.assignment import Assignment, ReleasedNotebook, Role, Slot, gist
@@ -60,7 +60,7 @@ class Loaded:
 def load_assignment(course: Course, gradebook: Gradebook, name: str) -> Loaded:
     course.require(name)
     if key_path(course.root, name).is_file():
-        if not _stored_notebooks(gradebook, name):
+        if not stored_notebooks(gradebook, name):
             raise CourseError(
                 f"The gradebook lacks the release of {name}. Restore a later one, or run: bdt release {name}"
             )
@@ -138,17 +138,10 @@ def _assignment(course: Course, name: str, notebooks: list[ReleasedNotebook]) ->
     )
 
 
-def _stored_notebooks(gradebook: Gradebook, name: str) -> list[Notebook]:
-    try:
-        return sorted(gradebook.find_assignment(name).notebooks, key=lambda book: book.name)
-    except MissingEntry:
-        return []
-
-
 def _own_notebooks(course: Course, gradebook: Gradebook, name: str) -> list[ReleasedNotebook]:
     """As in nbgrader, the tests are those that ``generate_assignment`` last stored."""
     generate = f"Run: bdt release {name}"
-    if not (stored := _stored_notebooks(gradebook, name)):
+    if not (stored := stored_notebooks(gradebook, name)):
         raise CourseError(f"{name} has not been generated. {generate}")
     notebooks = []
     for book in stored:
@@ -156,8 +149,7 @@ def _own_notebooks(course: Course, gradebook: Gradebook, name: str) -> list[Rele
         refuse_other_cells(course.source(name) / path.name, book, name)
         if not path.is_file():
             raise CourseError(f"{path} is missing. {generate}")
-        ours = {cell.name: cell.source for cell in book.source_cells if cell.locked and cell.cell_type == "code"}
-        released = ReleasedNotebook.of(book.name, _read_json(path), ours)
+        released = ReleasedNotebook.of(book.name, _read_json(path), book.locked_code)
         language = released.metadata.get("kernelspec", {}).get("language", "python")
         if language.lower() != "python":
             raise CourseError(f"{path.name} is in {language}, and bdt grades only Python. Use: nbgrader autograde")
@@ -167,12 +159,12 @@ def _own_notebooks(course: Course, gradebook: Gradebook, name: str) -> list[Rele
     return notebooks
 
 
-def refuse_other_cells(source: Path, stored: Notebook, name: str) -> None:
+def refuse_other_cells(source: Path, stored: StoredNotebook, name: str) -> None:
     """nbgrader cannot generate such a notebook again, and deletes the release in trying."""
-    if not source.is_file() or not stored.submissions:
+    if not source.is_file() or not stored.has_submissions:
         return
     named = {slot.name for slot in ReleasedNotebook.of("", _read_json(source), {}).slots if slot.name}
-    if changed := named ^ {cell.name for cell in stored.source_cells}:
+    if changed := named ^ stored.cell_names:
         raise CourseError(
             f"The cell {min(changed)} has been added to or removed from {source}, which nbgrader does not allow once "
             "work has been graded. To keep the marks, undo that, put any new assertions into a test that is already "

@@ -6,14 +6,17 @@ from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
-from nbgrader.api import Gradebook
 from nbgrader.converters import GenerateAssignment
+from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import SaveCells
 from traitlets.utils.importstring import import_item
 
 from bdt_course.classroom.course.files import write_file, write_folder
 from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.gradebook.cells import save_cells
+from bdt_course.classroom.gradebook.released import stored_notebooks
+from bdt_course.classroom.gradebook.stock_view import stock_view
+from bdt_course.classroom.gradebook.transactions import Gradebook
 from bdt_course.classroom.release.bundle import zipped
 from bdt_course.classroom.release.leaks import Secret, delimiters, refuse_leaks, solved_cells
 from bdt_course.classroom.release.loading import refuse_other_cells, student_owned
@@ -48,7 +51,7 @@ def release_own(course: Course, gradebook: Gradebook, name: str) -> Path:
     refuse_leaks(course, name, secrets, {str(path): book for path, book in released.items()}, places)
     files |= {path.name: nbformat.writes(book).encode() + b"\n" for path, book in released.items()}
 
-    with gradebook.engine.begin():
+    with gradebook.begin():
         _drop_old_notebooks(course, gradebook, name, set(with_tests))
         for title, notebook in with_tests.items():
             save_cells(gradebook, name, notebook, title)
@@ -60,7 +63,7 @@ def release_own(course: Course, gradebook: Gradebook, name: str) -> Path:
 
 def _generated(course: Course, name: str, path: Path, notebook: NotebookNode) -> tuple[NotebookNode, NotebookNode]:
     """The notebook as students get it, and as the gradebook stores it, with its hidden tests."""
-    converter, with_tests = GenerateAssignment(course.layout, config=course.config), notebook
+    converter, with_tests = GenerateAssignment(CourseDirectory(config=course.config), config=course.config), notebook
     place = {"student": ".", "assignment": name, "notebook": path.stem}
     resources = {"metadata": {"name": path.stem, "path": str(path.parent)}, "nbgrader": place}
     try:
@@ -86,12 +89,12 @@ def _refuse_unopened_regions(course: Course, path: Path, master: NotebookNode) -
 
 
 def _drop_old_notebooks(course: Course, gradebook: Gradebook, name: str, titles: set[str]) -> None:
-    assignment = gradebook.update_or_create_assignment(name)
-    stored = {notebook.name: notebook for notebook in assignment.notebooks}
-    if assignment.submissions and (changed := titles ^ stored.keys()):
+    stored = {notebook.name: notebook for notebook in stored_notebooks(gradebook, name)}
+    if any(notebook.has_submissions for notebook in stored.values()) and (changed := titles ^ stored.keys()):
         raise CourseError(f"{name} has graded submissions, so {min(changed)}.ipynb cannot be added or removed.")
     for title, notebook in stored.items():
         if title in titles:
             refuse_other_cells(course.source(name) / f"{title}.ipynb", notebook, name)
         else:
-            gradebook.remove_notebook(title, name)
+            with stock_view(gradebook) as stock:
+                stock.remove_notebook(title, name)

@@ -7,13 +7,14 @@ import json
 from pathlib import Path
 
 from nbformat import NotebookNode
-from nbgrader.api import Gradebook
 from nbgrader.preprocessors import ComputeChecksums, LockCells
 
 from bdt_course.classroom.course.files import write_file, write_folder
 from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.course.library import library_folder, package_files
 from bdt_course.classroom.gradebook.cells import save_cells
+from bdt_course.classroom.gradebook.released import stored_notebooks
+from bdt_course.classroom.gradebook.transactions import Gradebook
 from bdt_course.classroom.release.assembly import read_chapter, student_notebook
 from bdt_course.classroom.release.bundle import bundle_files, carried_files, zipped
 from bdt_course.classroom.release.leaks import chapter_secrets, refuse_leaks
@@ -56,7 +57,7 @@ def release_chapter(course: Course, gradebook: Gradebook, name: str) -> Path:
     master = master_notebook(notebook, chapter, key)
     files = support | bundle_files(notebook, name, carried)
 
-    with gradebook.engine.begin():
+    with gradebook.begin():
         write_file(frozen_notebook_path(course, name), json.dumps(_with_earlier_text(course, name, notebook)).encode())
         write_file(key_path(course.root, name), key_text.encode())
         write_folder(library_folder(course.root, name), library)
@@ -108,13 +109,12 @@ def _refuse_new_cells(gradebook: Gradebook, name: str, notebook: NotebookNode) -
     cells = {
         cell.metadata.nbgrader.grade_id for cell in notebook.cells if "grade_id" in cell.metadata.get("nbgrader", {})
     }
-    for assignment in gradebook.assignments:
-        for stored in assignment.notebooks if assignment.name == name else []:
-            if stored.submissions and (changed := cells ^ {cell.name for cell in stored.source_cells}):
-                raise CourseError(
-                    f"{name} has graded submissions, so {min(changed)} cannot be added or removed. "
-                    "To drop an exercise now, give it 0 points."
-                )
+    for stored in stored_notebooks(gradebook, name):
+        if stored.has_submissions and (changed := cells ^ stored.cell_names):
+            raise CourseError(
+                f"{name} has graded submissions, so {min(changed)} cannot be added or removed. "
+                "To drop an exercise now, give it 0 points."
+            )
 
 
 def _prove(course: Course, assignment: Assignment) -> None:

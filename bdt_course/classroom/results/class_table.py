@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from nbgrader.api import Gradebook
 from sqlalchemy import select
 
 from bdt_course.classroom.course.folder import Course
@@ -10,6 +9,7 @@ from bdt_course.classroom.course.names import is_attempt_id
 from bdt_course.classroom.gradebook.adjustments import read_adjustments
 from bdt_course.classroom.gradebook.reading import read_records
 from bdt_course.classroom.gradebook.tables import RECORDS, STUDENT
+from bdt_course.classroom.gradebook.transactions import Gradebook
 from bdt_course.classroom.release.loading import Loaded
 from bdt_course.classroom.results.counted import Counted
 from bdt_course.classroom.results.doubts import raise_doubts
@@ -28,7 +28,7 @@ def class_table(course: Course, gradebook: Gradebook, loaded: Loaded, only: str 
     submission, there are lines just for the students whose mark it may give.
     """
     name = loaded.assignment.name
-    with gradebook.engine.connect() as database:
+    with gradebook.connect() as database:
         counted, adjustments = Counted(course, database, name), read_adjustments(database, name)
         people, enrolled = People(database), {row.id: row for row in database.execute(select(STUDENT))}
         typed = database.execute(select(RECORDS.c.student, RECORDS.c.login).filter_by(assignment=name))
@@ -47,8 +47,8 @@ def class_table(course: Course, gradebook: Gradebook, loaded: Loaded, only: str 
             if hand_in.rival:
                 _hold(shared, hand_in.rivalry())
         lines |= {student: _for_author(shared, student) for student in authors}
-    if not gradebook.engine.read_only:
-        with gradebook.engine.begin() as database:
+    if not gradebook.read_only:
+        with gradebook.begin() as database:
             counted.lateness.store(database)
 
     for team in counted.teams:

@@ -5,12 +5,11 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from nbgrader.api import Gradebook
-
 from bdt_course.classroom.course.files import remove, replacing, write_file
 from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.gradebook.rows import replace_rows
 from bdt_course.classroom.gradebook.tables import COLUMNS
+from bdt_course.classroom.gradebook.transactions import Gradebook
 from bdt_course.classroom.lms.common import Lms
 from bdt_course.classroom.release.loading import Loaded
 from bdt_course.classroom.results.class_marks import ClassMarks
@@ -48,14 +47,14 @@ def export_for(
 ) -> Exported:
     table = _table_path(course, f"{loaded.assignment.name}-{lms.name}.csv", output)
     lines = class_table(course, gradebook, loaded)
-    with gradebook.engine.connect() as database:
+    with gradebook.connect() as database:
         marks = ClassMarks(database, lms, loaded, lines, column, scale)
     text = csv_text(lms.table(marks), quote_all=lms.quote_all)
     archive = table.with_name(f"{table.stem}-feedback.zip")
     zipped = _write_pages(course, loaded, lms, lines, marks, archive)
     write_file(table, text.encode())
     if column:
-        with gradebook.engine.begin() as database:
+        with gradebook.begin() as database:
             replace_rows(database, COLUMNS, [{"assignment": loaded.assignment.name, "title": column}])
     blank = {
         line.student: _why_blank(line, lms)

@@ -5,9 +5,8 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 
-from nbgrader.api import Gradebook
-
 from bdt_course.classroom.course.folder import Course
+from bdt_course.classroom.gradebook.transactions import Gradebook
 from bdt_course.classroom.release.loading import Loaded
 from bdt_course.classroom.results.class_table import class_table
 from bdt_course.classroom.results.feedback import refreshed_pages

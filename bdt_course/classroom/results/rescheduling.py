@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from nbgrader.api import Gradebook
 from sqlalchemy import Connection, select
 
 from bdt_course.classroom.course.files import remove
@@ -13,6 +12,7 @@ from bdt_course.classroom.course.times import Written
 from bdt_course.classroom.deadlines.dates import set_due
 from bdt_course.classroom.gradebook.reading import read_records
 from bdt_course.classroom.gradebook.tables import ASSIGNMENT, SUBMISSION
+from bdt_course.classroom.gradebook.transactions import Gradebook
 from bdt_course.classroom.release.loading import load_assignment
 from bdt_course.classroom.results.class_table import class_table
 from bdt_course.classroom.results.feedback import refreshed_pages
@@ -36,7 +36,7 @@ def rescheduling(
     course: Course, gradebook: Gradebook, changes: list[Change], assignment: str | None = None
 ) -> Iterator[Connection]:
     """A transaction in which to make the change. Afterwards ``changes`` has the penalties that moved."""
-    with gradebook.engine.begin() as database:
+    with gradebook.begin() as database:
         yield database
         write_timestamps(course, database)
         graded = set(database.scalars(select(ASSIGNMENT.c.name).join(SUBMISSION)))
@@ -81,5 +81,5 @@ def _settle(course: Course, gradebook: Gradebook, name: str) -> Sequence[Change]
 
 
 def _penalties(gradebook: Gradebook, name: str) -> dict[str, float]:
-    with gradebook.engine.connect() as database:
+    with gradebook.connect() as database:
         return {work: sum(each.penalties.values()) for work, each in read_records(database, name).items()}

@@ -7,7 +7,6 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from nbgrader.api import Gradebook
 from sqlalchemy import Connection, func, select
 
 from bdt_course.classroom.course.folder import Course
@@ -15,6 +14,7 @@ from bdt_course.classroom.course.names import as_id
 from bdt_course.classroom.course.times import BadTime, read_time
 from bdt_course.classroom.gradebook.rows import replace_rows
 from bdt_course.classroom.gradebook.tables import SHEETS, STUDENT
+from bdt_course.classroom.gradebook.transactions import Gradebook
 from bdt_course.classroom.lms import LMSS, SOURCES
 from bdt_course.classroom.lms.common import HEADINGS, Lms, Member, Source, headings
 from bdt_course.classroom.lms.sheets import Sheet, read_sheet
@@ -50,7 +50,7 @@ def read_roster(course: Course, gradebook: Gradebook, path: Path, teams_of: str 
     members = _checked(sheet, [each for each in rows if each.keys])
     if teams_of and not any(each.team for each in members):
         raise CourseError(f"{sheet.name} names no teams. It needs a column headed group or team.")
-    with gradebook.engine.begin() as database:
+    with gradebook.begin() as database:
         roster = _Roster(database, sheet)
         before = len(roster.people)
         enrolled = [(each, roster.enrol(each)) for each in members if each.keys.keys() & set(_KINDS)]

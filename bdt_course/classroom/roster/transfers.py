@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from nbgrader.api import Gradebook, new_uuid
 from sqlalchemy import Connection, String, Table, Update, bindparam, delete, select, update
 
 from bdt_course.classroom.course import files
@@ -19,7 +18,9 @@ from bdt_course.classroom.gradebook.tables import (
     RECORDS,
     STUDENT,
     SUBMISSION,
+    new_uuid,
 )
+from bdt_course.classroom.gradebook.transactions import Gradebook
 from bdt_course.classroom.lms import SOURCES
 from bdt_course.classroom.roster.accounts import HandIn, read_hand_ins, save_hand_ins, write_timestamps
 from bdt_course.classroom.roster.matching import Joiner
@@ -40,7 +41,7 @@ def attempts_folder(course: Course, student: str, assignment: str) -> Path:
 
 
 def join_work(course: Course, gradebook: Gradebook) -> Joined:
-    with gradebook.engine.begin() as database:
+    with gradebook.begin() as database:
         joined = _join(course, database)
         write_timestamps(course, database)
     return joined
