@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from bs4 import NavigableString, Tag
 
-from book.built_pages import Entry, Page, fragment
+from book.built_pages import Entry, Page
 
 Test = Callable[[Tag], bool]
 
@@ -19,15 +19,14 @@ def first_use(mention: NavigableString, source: Page, page: Page, scope: Entry) 
     entry = next((entry for entry in source.entries[1:] if _holds(entry.element, mention) and entry.kind != "h2"), None)
     if entry is None:
         return None
-    # A chapter's opening only says what is to come.
     blocks = [
         (owner, block)
-        for owner in page.entries[1:]
+        for owner in page.entries
         if owner is scope or _holds(scope.element, owner.element)
         for block in page.blocks[owner]
     ]
     blocks.sort(key=lambda pair: (pair[1].sourceline, pair[1].sourcepos))
-    for test in _tests_for_term(entry.title) if entry.kind == "term" else _tests_for_symbol(entry.title):
+    for test in _tests_for_term(entry.title) if entry.kind == "term" else _tests_for_symbol(entry):
         for owner, block in blocks:
             if test(block):
                 return owner.anchor if owner.kind == "statement" else str(block["id"])
@@ -40,21 +39,30 @@ def _holds(outer: Tag, inner: Tag | NavigableString) -> bool:
 
 def _tests_for_term(term: str) -> list[Test]:
     """The text sets a term in bold where it defines it, perhaps with another ending or among other words."""
-    words = r"\W+".join(rf"{word[: max(4, len(word) - 2)]}\w*" for word in re.findall(r"\w+", term))
-    pattern = re.compile(rf"\b{words}", re.IGNORECASE)
+    stems = [rf"{word[: max(4, len(word) - 2)]}\w*" for word in re.findall(r"\w+", term)]
+    whole, first = (re.compile(r"\b" + r"\W+".join(words), re.IGNORECASE) for words in (stems, stems[:1]))
     return [
-        lambda block: any(pattern.fullmatch(bold.get_text()) for bold in block.find_all("strong")),
-        lambda block: any(pattern.search(bold.get_text()) for bold in block.find_all("strong")),
-        lambda block: bool(pattern.search(block.get_text())),
+        _in_bold(whole.fullmatch),
+        _in_bold(whole.search),
+        _in_bold(first.match),
+        lambda block: bool(whole.search(block.get_text())),
     ]
 
 
-def _tests_for_symbol(symbols: str) -> list[Test]:
-    wanted = _formulas(fragment(symbols))
-    return [
-        lambda block, symbol=symbol: any(symbol in formula for formula in _formulas(block))  # type: ignore[misc]
-        for symbol in wanted
-    ]
+def _in_bold(matches: Callable[[str], object]) -> Test:
+    return lambda block: any(matches(bold.get_text()) for bold in block.find_all("strong"))
+
+
+def _tests_for_symbol(row: Entry) -> list[Test]:
+    """Of a list of symbols, all together say more than any one. Failing that, the text may define their meaning."""
+    symbols, meaning, *_ = row.element.find_all("td")
+    wanted = _formulas(symbols)
+
+    def present(block: Tag) -> list[bool]:
+        formulas = "".join(_formulas(block))
+        return [symbol in formulas for symbol in wanted]
+
+    return [lambda block: all(present(block)), lambda block: any(present(block)), *_tests_for_term(meaning.text)]
 
 
 def _formulas(block: Tag) -> list[str]:

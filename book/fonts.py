@@ -5,6 +5,7 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 from fontTools import subset
+from fontTools.ttLib import TTFont
 
 _COPYRIGHT, _LICENCE = 0, 13
 _LATIN = "20-7e,a0-ff,107,10c-10d,11b,131,141-142,151,159,160-161,17e,2009-2026,2032-2033,20ac,2190-2193,2212,2264-2265"
@@ -41,12 +42,28 @@ def write_fonts(folder: Path) -> None:
         subsetter = subset.Subsetter(options)
         subsetter.populate(unicodes=subset.parse_unicodes(characters))
         subsetter.subset(font)
+        if "MATH" in font:
+            _suit_browsers(font)
         subset.save_font(font, folder / f"{name}.woff2", options)
         if package != "matplotlib":
             notices.add(font["name"].getDebugName(_COPYRIGHT))
     _, _, licence = Path(_packaged("fontpkg-source-serif-4", "LICENSE")).read_text(encoding="utf-8").partition("\n")
     shutil.copy(_packaged("matplotlib", "LICENSE_DEJAVU"), folder / "DejaVu.txt")
     (folder / "OFL.txt").write_text("\n".join([*sorted(notices), licence]), encoding="utf-8")
+
+
+def _suit_browsers(font: TTFont) -> None:
+    constants = font["MATH"].table.MathConstants
+    # TeX moves a script with the depth and height of a compound base only, but browsers do so for a letter too.
+    # With the font's own values, the subscript of q would hang well below that of c.
+    constants.SubscriptBaselineDropMin.Value = 0
+    constants.SuperscriptBaselineDropMax.Value = 320
+    # On a screen the bar of a root is rounded up to whole pixels, and would touch what is under it.
+    constants.RadicalVerticalGap.Value = 125
+    # Chromium does not look under "math" for the glyphs that mathematics.css asks for.
+    scripts = {record.ScriptTag: record for record in font["GSUB"].table.ScriptList.ScriptRecord}
+    for record in scripts.values():
+        record.Script = scripts["math"].Script
 
 
 def _packaged(package: str, name: str) -> str:

@@ -24,6 +24,8 @@ _SIGNS = set("+−±")
 _OPENING, _CLOSING = set("([{⌊⌈⟨"), set(")]}⌋⌉⟩")
 # In characters. A shorter formula stays on one line, and a longer piece would not fit a phone.
 _SHORT, _LONG = 12, 26
+# Chromium draws the bracket of \bigr)^2 small and low, unless it is in a row with something else.
+_BIG_BASE = re.compile(r"(<msu[bp]>|<msubsup>)(<mo [^>]*minsize[^>]*>[^<]*</mo>)")
 _END_OF_PROOF = re.compile(r"(?:\\q?quad\s*)?\\blacksquare\s*$")
 _TOMBSTONE = '<span class="end-of-proof" role="img" aria-label="End of proof"></span>'
 _PIECE = r"<math>(?:(?!</math>).)*</math>"
@@ -85,7 +87,12 @@ def _row(tex: str, display: bool) -> Row:
     except LatexError as error:
         raise CourseError(f"This formula cannot be typeset: {tex}\n{error}") from None
     # XML knows none of HTML's named characters.
-    return list(fromstring(re.sub(r"&[A-Z]\w+;", lambda name: html.unescape(name[0]), mathml)))
+    mathml = re.sub(r"&[A-Z]\w+;", lambda name: html.unescape(name[0]), mathml)
+    formula = fromstring(_BIG_BASE.sub(r"\1<mrow><mn/>\2</mrow>", mathml))
+    for braced in formula.findall(".//munder[mo='⏟']"):
+        braced.tag, braced.attrib = "mrow", {"class": "braced"}
+        del braced[-1]
+    return list(formula)
 
 
 def _cut(row: Row, is_break: Callable[[Element, Element], bool], depth_allowed: int = 0) -> Iterator[Row]:

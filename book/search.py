@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from bs4 import Tag
 from pagefind_bin import get_executable
 
-from book.built_pages import Entry, Page, with_mathematics
+from book.built_pages import Entry, Page, fragment, with_mathematics
 
 _GREEK = re.compile("[Α-ω]")
 _FILTER = '<meta data-pagefind-filter="name[content]" content="{}">'
@@ -25,7 +25,7 @@ def write_index(site: Path, pages: list[Page]) -> None:
     entries = [(page, entry) for page in pages for entry in page.entries if page.blocks[entry] or entry.place]
     with TemporaryDirectory() as records:
         for number, (page, entry) in enumerate(entries):
-            title = with_mathematics(entry.label)
+            title = with_mathematics(f"The symbol {entry.title}" if entry.kind == "symbol" else entry.label)
             blocks = {str(block["id"]): with_mathematics(_shown(block)) for block in page.blocks[entry]}
             Path(records, f"{number}.html").write_text(_record(entry, title, blocks), encoding="utf-8")
             shown = {
@@ -54,20 +54,23 @@ def _shown(block: Tag) -> str:
 
 def _record(entry: Entry, title: str, blocks: dict[str, str]) -> str:
     """A query that is an entry's very name, such as "Section 3.2", finds it by a filter and comes first."""
-    names = [_plain(title)] if entry.kind == "symbol" else [_plain(entry.title)]
+    names = [_plain(entry.title), *map(_plain, [str(entry.place), entry.place.number] if entry.place else [])]
     if entry.kind == "symbol":
-        names += [word for word in names[0].split() if len(word) > 1 or _GREEK.match(word)]
-    if entry.place:
-        names += [str(entry.place), entry.place.number]
+        names = [_plain(with_mathematics(str(symbol))) for symbol in fragment(entry.title).find_all(class_="tex")]
+        # A lone Greek letter has two names.
+        names += [word for name in names if _GREEK.match(name) and name.count(" ") == 1 for word in name.split()]
     filters = "".join(_FILTER.format(escape(name.lower())) for name in names if name)
     text = "".join(f'<p id="{anchor}">{escape(_plain(block))}</p>' for anchor, block in blocks.items())
     return f'<html lang="en"><head>{filters}</head><body><h1>{escape(_plain(title))}</h1>{text}</body></html>'
 
 
 def _plain(markup: str) -> str:
-    """Each symbol of a formula becomes a word, and a Greek letter is also spelt out."""
+    """Each symbol of a formula becomes a word, and a Greek letter is also spelt out.
+
+    Pagefind drops full stops, so 1.3 is written 1p3, to keep it from 13.
+    """
     text = unescape(re.sub(r"<[^>]*>", "", re.sub(r"</m[a-z]+>", " ", markup)))
-    text = unicodedata.normalize("NFKC", text)
+    text = re.sub(r"(?<=\d)\.(?=\d)", "p", re.sub(r"[{}()[\]|,=∣]", " ", unicodedata.normalize("NFKC", text)))
     return " ".join(_GREEK.sub(lambda letter: f" {letter[0]} {_spelt(letter[0])} ", text).split())
 
 

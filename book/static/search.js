@@ -4,15 +4,24 @@ const field = document.querySelector("form.search input");
 const [status, list, more] = ["search-status", "search-results", "more-results"].map((id) => document.getElementById(id));
 let latest = 0;
 
-// As the index has them: each symbol is a word, and "\varepsilon" is "epsilon".
+// As the index has them: each symbol is a word, "\varepsilon" is "epsilon", and 1.3 is 1p3.
 function words(query) {
-  return query.normalize("NFKC").replace(/\\(var)?|[$^{}()[\]|,=]/g, " ").replace(/[Α-ω]/g, " $& ").replace(/\s+/g, " ").trim();
+  const spaced = query.normalize("NFKC").replace(/\\(var)?|[$^{}()[\]|,=∣]/g, " ").replace(/[Α-ω]/g, " $& ");
+  return spaced.replace(/(\d)\.(?=\d)/g, "$1p").replace(/\s+/g, " ").trim();
+}
+
+// For a word that it lacks, Pagefind takes the longest beginning that it has, which here is often a one-letter symbol.
+async function isGuess(query, result) {
+  const bare = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+  const text = bare((await result.data()).content);
+  return (bare(query).match(/[a-z]{4,}/g) ?? []).some((word) => !text.includes(word.slice(0, Math.ceil(word.length / 2))));
 }
 
 async function find(query) {
   const pagefind = await import("../search/pagefind.js");
   const name = query.toLowerCase();
   const [named, matching] = await Promise.all([pagefind.search(null, { filters: { name } }), pagefind.search(query)]);
+  if (matching.results.length && await isGuess(query, matching.results[0])) matching.results = [];
   const matches = new Map(matching.results.map((result) => [result.id, result]));
   const first = named.results.map((result) => matches.get(result.id) ?? result);
   return [...new Set([...first, ...matching.results])].map((result) => ({ result, named: first.includes(result) }));
@@ -22,7 +31,7 @@ async function item({ result, named }) {
   const record = await result.data();
   const entry = await (await fetch(`search/entries/${parseInt(record.raw_url.slice(1))}.json`)).json();
   const indexed = record.content.split(/\s+/);
-  const wordAt = (place) => indexed[place].replace(/^\P{L}*(?=\p{L})|[^\p{L}\p{N}]+$/gu, "");
+  const wordAt = (place) => indexed[place].replace(/^[^\p{L}\p{N}]+|[^\p{L}\p{N}]+$/gu, "").replace(/(\d)p(?=\d)/g, "$1.");
   const matched = record.anchors.map(({ id, location }, place) => {
     const end = record.anchors[place + 1]?.location ?? Infinity;
     return { id, words: new Set(record.locations.filter((at) => location <= at && at < end).map(wordAt)) };

@@ -2,13 +2,17 @@
 
 import functools
 import os
+import re
 import threading
+from dataclasses import dataclass, field
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from playwright.sync_api import sync_playwright
 
 from book.paths import SITE
+
+DESKTOP = {"width": 1400, "height": 900}
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
@@ -41,3 +45,37 @@ def address(site):
 def browser(site, chromium):
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
+
+
+@dataclass
+class Visit:
+    page: object
+    problems: list = field(default_factory=list)
+    responses: list = field(default_factory=list)
+
+
+@pytest.fixture
+def visit(browser, address):
+    """Opens a page with an empty cache. A request for anything outside the site is stopped, and is a problem."""
+    contexts = []
+
+    def open_page(name, **options):
+        contexts.append(browser.new_context(**{"viewport": DESKTOP, "reduced_motion": "reduce", **options}))
+        page = contexts[-1].new_page()
+        seen = Visit(page)
+
+        def refuse(route):
+            seen.problems.append(f"asked for {route.request.url}")
+            route.abort()
+
+        page.route(re.compile(f"^(?!{re.escape(address)})"), refuse)
+        page.on("console", lambda message: message.type in ("error", "warning") and seen.problems.append(message.text))
+        page.on("pageerror", lambda error: seen.problems.append(str(error)))
+        page.on("response", lambda response: seen.responses.append(response))
+        page.goto(address + name)
+        page.evaluate("async () => { await document.fonts.ready }")
+        return seen
+
+    yield open_page
+    for context in contexts:
+        context.close()

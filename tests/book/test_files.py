@@ -9,6 +9,7 @@ from urllib.parse import unquote, urlsplit
 import numpy as np
 import pytest
 from bs4 import BeautifulSoup
+from fontTools.ttLib import TTFont
 
 import bdt_course
 from bdt_course.exercises.key import parse_key
@@ -29,8 +30,8 @@ def parsed(path):
 
 
 @cache
-def anchors(path):
-    return {element["id"] for element in parsed(path).select("[id]")}
+def by_id(path):
+    return {element["id"]: element for element in parsed(path).select("[id]")}
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +76,7 @@ def test_no_link_is_broken_and_nothing_is_loaded_from_elsewhere(site):
                 continue
             target = (path.parent / unquote(link.path)).resolve() if link.path else path
             assert target.is_file() and target.is_relative_to(site), (path, element)
-            assert not link.fragment or unquote(link.fragment) in anchors(target), (path, element)
+            assert not link.fragment or unquote(link.fragment) in by_id(target), (path, element)
 
 
 @every_chapter
@@ -163,3 +164,60 @@ def test_the_reference_covers_the_library(site):
 def test_the_glossary_and_the_notation_draw_on_every_chapter(site, name):
     links = {link["href"].partition("#")[0] for link in parsed(site / f"{name}.html").select("article a")}
     assert {f"chapters/{chapter_id}.html" for chapter_id in CHAPTERS} <= links
+
+
+def landing(path, link):
+    address = urlsplit(link["href"])
+    return by_id((path.parent / address.path).resolve())[address.fragment]
+
+
+@pytest.mark.parametrize("name", ["glossary", "notation"])
+def test_the_glossary_and_the_notation_land_on_the_paragraph(site, name):
+    path = site / f"{name}.html"
+    links = parsed(path).select("dd a.mention, td a.mention")
+    # A definition may also speak of a chapter as a whole.
+    links = [link for link in links if not link.get_text().startswith("Chapter")]
+    assert len(links) > 90
+    assert [link.parent.get_text() for link in links if landing(path, link).name == "section"] == []
+
+
+def test_every_definition_is_in_the_glossary(site):
+    linked = {link["href"].partition("#")[2] for link in parsed(site / "glossary.html").select("dd a")}
+    pages = [parsed(site / "chapters" / f"{chapter_id}.html") for chapter_id in CHAPTERS]
+    definitions = {box["id"] for page in pages for box in page.select("[data-kind=definition]")}
+    assert len(definitions) > 25 and definitions - linked == set()
+
+
+@every_chapter
+@pytest.mark.parametrize("folder", ["chapters", "problems"])
+def test_every_mention_of_ours_is_a_link_to_what_bears_its_number(site, folder, chapter_id):
+    path = site / folder / f"{chapter_id}.html"
+    mention = re.compile(
+        r"(Chapter|Section|Theorem|Lemma|Corollary|Proposition|Definition|Exercise|Problem)\s(\d[\d.]*\d|\d)"
+    )
+    texts = [text for text in parsed(path).article.find_all(string=mention) if text.find_parent(["p", "td"])]
+    assert texts
+    for text in texts:
+        if text.find_parent(id="further-reading"):
+            assert text.parent.name != "a"
+        elif text.parent.name == "a":
+            kind, number = mention.fullmatch(text).groups()
+            label = landing(path, text.parent).select_one(".number, .label").get_text()
+            assert re.match(rf"({kind} )?{re.escape(number)}\b", label), (text, label)
+        else:
+            assert "label" in text.parent.get("class", ()) or text.find_parent(["a", "code"]), text
+
+
+@every_chapter
+def test_a_pages_contents_list_its_statements(site, chapter_id):
+    page = parsed(site / "chapters" / f"{chapter_id}.html")
+    stated = [box.strong.get_text().split()[:2] for box in page.select(".alert-info")]
+    listed = [link.get_text().split()[:2] for link in page.select("#page-contents .statement a")]
+    assert stated and [[kind, number.rstrip(".")] for kind, number in stated] == listed
+
+
+def test_the_font_has_every_symbol_of_every_formula(site):
+    font = TTFont(site / "_static" / "fonts" / "mathematics.woff2")
+    symbols = {symbol for path in site.glob("[cp]*/*.html") for math in parsed(path)("math") for symbol in math.text}
+    # The last only chooses between two forms of a letter.
+    assert "MATH" in font and symbols - set(map(chr, font.getBestCmap())) <= {"\ufe00"}

@@ -1,7 +1,6 @@
 """The site as a reader meets it, in Chromium."""
 
 import re
-from dataclasses import dataclass, field
 from importlib.resources import files
 
 import pytest
@@ -16,6 +15,7 @@ PAGES = [
     *(path.stem for path in sorted((BOOK / "pages").glob("*.md"))),
     *(f"chapters/{chapter_id}" for chapter_id in CHAPTERS),
     *(f"problems/{chapter_id}" for chapter_id in CHAPTERS),
+    "search",
     "library/bayes",
     "library/sequential",
 ]
@@ -33,41 +33,26 @@ PROSE = """() => {
     return copy.textContent;
 }"""
 TWO_FRAMES = "() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
+# What scrolls with no cue, formulas that have shrunk, and punctuation that is not on its formula's line.
+BADLY_SET = """() => {
+    const all = (selector) => [...document.querySelectorAll(`article ${selector}`)];
+    const size = (element) => parseFloat(getComputedStyle(element).fontSize);
+    const isStranded = (formula) => {
+        const range = new Range(), last = [...formula.querySelectorAll("math")].at(-1);
+        const text = last.nextSibling ?? formula.nextSibling;
+        if (!/^[.,;:)]/.test(text?.data ?? "")) return false;
+        range.setStart(text, 0);
+        range.setEnd(text, 1);
+        return range.getBoundingClientRect().left < last.getBoundingClientRect().right - 2;
+    };
+    return [
+        ...all(":is(.displayed > .formula, .table-wrapper)").filter((box) =>
+            box.scrollWidth > box.clientWidth + 1 && !(box.dataset.more?.includes("right") && box.tabIndex === 0)),
+        ...all("math").filter((math) => size(math) < size(math.closest(".formula").parentNode)),
+        ...all(":not(.displayed) > .formula").filter(isStranded),
+    ].map((element) => element.textContent);
+}"""
 RAW_MARKUP = re.compile(r".{0,30}(?:\$|\\[A-Za-z(\[]|\*\*|`|</?[a-z]+[ >]|\]\(|\|:?--|^#+ \w|YOUR ANSWER).{0,30}", re.M)
-
-
-@dataclass
-class Visit:
-    page: object
-    problems: list = field(default_factory=list)
-    responses: list = field(default_factory=list)
-
-
-@pytest.fixture
-def visit(browser, address):
-    """Opens a page with an empty cache. A request for anything outside the site is stopped, and is a problem."""
-    contexts = []
-
-    def open_page(name, **options):
-        contexts.append(browser.new_context(viewport=DESKTOP, reduced_motion="reduce", **options))
-        page = contexts[-1].new_page()
-        seen = Visit(page)
-
-        def refuse(route):
-            seen.problems.append(f"asked for {route.request.url}")
-            route.abort()
-
-        page.route(re.compile(f"^(?!{re.escape(address)})"), refuse)
-        page.on("console", lambda message: message.type in ("error", "warning") and seen.problems.append(message.text))
-        page.on("pageerror", lambda error: seen.problems.append(str(error)))
-        page.on("response", lambda response: seen.responses.append(response))
-        page.goto(address + name)
-        page.evaluate("async () => { await document.fonts.ready }")
-        return seen
-
-    yield open_page
-    for context in contexts:
-        context.close()
 
 
 @pytest.mark.parametrize("name", PAGES)
@@ -90,6 +75,8 @@ def test_page(visit, name):
     page.evaluate("() => document.querySelectorAll('details').forEach((answer) => { answer.open = true })")
     page.set_viewport_size(PHONE)
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    page.evaluate(TWO_FRAMES)
+    assert page.evaluate(BADLY_SET) == []
     if not dark_phone:
         page.set_viewport_size(DESKTOP)
     page.evaluate(TWO_FRAMES)
