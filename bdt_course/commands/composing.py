@@ -58,6 +58,7 @@ def _print_rows(rows: list["Row"]) -> None:
 
 def _total(rows: list["Row"]) -> str:
     points, written = sum(row.points for row in rows), sum(row.points for row in rows if row.written)
-    time = f"{'about' if all(row.minutes for row in rows) else 'over'} {sum(row.minutes or 0 for row in rows)} minutes"
+    minutes = sum(row.minutes or 0 for row in rows)
+    time = f", {'about' if all(row.minutes for row in rows) else 'over'} {minutes} minutes" * bool(minutes)
     worth = f"{points:g} point{'s' * (points != 1)} ({written:g} to mark by hand)"
-    return f"{counted(len(rows), 'exercise')}, {worth}, {time}."
+    return f"{counted(len(rows), 'exercise')}, {worth}{time}."

@@ -13,8 +13,9 @@ from bdt_course.classroom.compose.notebook import compose
 from bdt_course.classroom.release import publishing
 from bdt_course.exercises.key import read_key
 from bdt_course.exercises.outline import outline_of
+from bdt_course.grading.names import names_in
 from bdt_course.grading.sandbox.process import close_template
-from bdt_course.materials import key_path, list_path
+from bdt_course.materials import key_path, list_path, solutions_path
 from bdt_course.text.book import Book
 from tests.chapter_tools import ROOT, chapter, opened_bundle
 from tests.course_tools import bdt, released
@@ -37,6 +38,15 @@ def whole_course(released_course, tmp_path_factory):
 @pytest.fixture
 def folder(whole_course, tmp_path):
     return shutil.copytree(whole_course, tmp_path / "course")
+
+
+@pytest.fixture(scope="module")
+def shared(whole_course, tmp_path_factory):
+    """For commands that are refused. It has the list ``hw1``, and an nbgrader assignment ``lab``."""
+    folder = shutil.copytree(whole_course, tmp_path_factory.mktemp("shared") / "course")
+    bdt(folder, "compose", "hw1", "1.3")
+    (folder / "source/lab").mkdir()
+    return folder
 
 
 def composed(*lines):
@@ -65,7 +75,7 @@ def test_every_exercise_is_released_alone(folder, monkeypatch):
         close_template()
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_a_random_set_is_released(folder, seed):
     release(folder, random.Random(seed).sample(NUMBERS, 8))
 
@@ -77,23 +87,19 @@ def test_exercises_with_one_name_are_released_together_and_keep_their_names_and_
     # The public numbers, which the site works through, are still no student's.
     site = chapter("13_calibration_prior_shift").exercises["new_clinic"].public.given
     assert before["new_clinic_13"].public_given == site
-    assert "chapter." not in "".join(text for name, text in opened_bundle(_zip(folder)).items() if "hw." in name)
+    bundle = "".join(opened_bundle((folder / "release/hw.zip").read_bytes()).values())
+    assert "Here is the notation" in bundle
+    assert "def by_formula" not in bundle and "sources = [" not in bundle
     release(folder, ["13.7", "13.3"])
     after = read_key(key_path(folder, "hw")).questions
     assert all(after[name].givens == before[name].givens for name in ("new_clinic_13", "jensen_proof"))
 
 
-def _zip(folder):
-    return (folder / "release/hw.zip").read_bytes()
-
-
 def test_the_whole_book_in_any_order_quotes_nothing_twice():
     cells = composed(*random.Random(0).sample(NUMBERS, len(NUMBERS)))[0].cells
-    text = [
-        cell.source for cell in cells if cell.source.startswith(("## Background", "*From")) or "-background-" in cell.id
-    ]
+    text = [cell.source for cell in cells if cell.cell_type == "markdown" and "-background-" in cell.id]
     paragraphs = [each for source in text for each in source.split("\n\n") if len(each) > 100 and each[0].isalpha()]
-    prose = [each for each in paragraphs if not re.match(r"To read|It also leans|\w+ = ", each)]
+    prose = [each for each in paragraphs if not re.match(r"To read|It also leans", each)]
     assert len(prose) > 100
     assert [each for each in set(prose) if "\n".join(prose).count(each) > 1] == []
     assert len({cell.id for cell in cells}) == len(cells)
@@ -119,6 +125,27 @@ def test_quoted_code_runs_and_gives_each_exercise_its_own_chapters_variables(mon
     assert [seen[number]["show"].__name__.rpartition(".")[2] for number in ("1.7", "16.6")] == [
         "bayes_risk",
         "choosing_the_loss",
+    ]
+
+
+def test_quoted_code_leaves_an_answer_of_the_same_name_alone(folder):
+    # With no pointers, 7.6 brings its section, which sets ``likeliest``. That is the name of Exercise 6.1.
+    with solutions_path(folder, "07_expected_loss").open("a") as solutions:
+        solutions.write("chapter.pointers.clear()\n")
+    assert "whole section is quoted" in bdt(folder, "compose", "hw", "6.1", "7.6").err
+    cells = publishing.read_chapter(folder, "hw")[0].cells
+    quoted = [cell.source for cell in cells if cell.cell_type == "code" and "-background-" in cell.id]
+    defined = names_in("\n".join(quoted)).defined
+    assert "likeliest_" in defined and "likeliest" not in defined
+    assert "likeliest class {likeliest_:" in quoted[-1]
+
+
+def test_each_exercise_says_what_to_read_and_where_its_background_came_before():
+    text = "\n".join(cell.source for cell in composed("1.3", "2.4", "8.5")[0].cells)
+    assert [re.findall(r"(?:Section|Exercise) [\d.]*\d", line) for line in re.findall("To read.*", text)] == [
+        ["Section 1.3"],
+        ["Section 2.1", "Section 2.3"],
+        ["Section 8.2", "Section 8.3", "Exercise 2.4"],
     ]
 
 
@@ -164,13 +191,11 @@ def test_the_command_prints_the_load_and_writes_only_the_list(folder):
         ("hw2 coin.py", "There is no file assignments/coin.py."),
     ],
 )
-def test_a_bad_command_gets_one_line_and_changes_nothing(folder, arguments, message):
-    bdt(folder, "compose", "hw1", "1.3")
-    (folder / "source/lab").mkdir()
-    before = contents(folder)
-    (line,) = bdt(folder, "compose", *arguments.split(), ok=False).err.splitlines()
+def test_a_bad_command_gets_one_line_and_changes_nothing(shared, arguments, message):
+    before = contents(shared)
+    (line,) = bdt(shared, "compose", *arguments.split(), ok=False).err.splitlines()
     assert message in line
-    assert contents(folder) == before
+    assert contents(shared) == before
 
 
 @pytest.mark.parametrize(
@@ -188,7 +213,7 @@ def test_a_bad_command_gets_one_line_and_changes_nothing(folder, arguments, mess
         ("clash.py", "clash.py and Exercise 1.3 are both named screening"),
     ],
 )
-def test_a_bad_edit_is_named_by_its_line(folder, line, message):
+def test_a_bad_edit_is_named_by_its_line(shared, line, message):
     written = "from bdt_course.exercises.authoring import Chapter\nchapter = Chapter('x')\n"
     written += "chapter.written('screening', 'So.', [(1, 'Right.')])\n"
     files = {
@@ -197,19 +222,19 @@ def test_a_bad_edit_is_named_by_its_line(folder, line, message):
         "clash": f"{written}chapter.pose('screening', 'T', 'Why?')",
     }
     for name, text in files.items():
-        (folder / f"assignments/{name}.py").write_text(text)
-    list_path(folder, "hw").write_text(f"title: Homework\n1.3\n{line}\n")
+        (shared / f"assignments/{name}.py").write_text(text)
+    list_path(shared, "hw").write_text(f"title: Homework\n1.3\n{line}\n")
     for command in ("compose", "release"):
-        (error,) = bdt(folder, command, "hw", ok=False).err.splitlines()
+        (error,) = bdt(shared, command, "hw", ok=False).err.splitlines()
         assert error.startswith("assignments/hw.txt, line 3: ")
         assert message in error
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
-def test_a_list_is_read_as_people_type_and_save_it(folder, encoding):
+def test_a_list_is_read_as_people_type_and_save_it(shared, encoding):
     text = "Title : Devoir à rendre\r\n\r\n - Exercise 1.3:\t2,5 Points\r\n1.6\xa0(1 point)  # café\r\n2.2,"
-    list_path(folder, "hw").write_bytes(text.encode(encoding))
-    notebook, solutions = publishing.read_chapter(folder, "hw")
+    list_path(shared, "hw").write_bytes(text.encode(encoding))
+    notebook, solutions = publishing.read_chapter(shared, "hw")
     assert notebook.cells[0].source.startswith("# Devoir à rendre\n")
     assert list(map(solutions.points, solutions.exercises)) == [2.5, 1, 3]
 

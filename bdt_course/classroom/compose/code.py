@@ -18,6 +18,7 @@ bdt.start("{name}")
 np.set_printoptions(precision=4, suppress=True)"""
 LOGIN = 'login = ""'
 ALWAYS_THERE = names_in(f"{SET_UP}\n{LOGIN}").bound
+_NAMING: dict[type, str] = {ast.Name: "id", ast.FunctionDef: "name", ast.ClassDef: "name", ast.arg: "arg"}
 
 
 def providers(book: Book, spot: Spot, code: Iterable[str]) -> Iterator[Quotation]:
@@ -28,6 +29,17 @@ def providers(book: Book, spot: Spot, code: Iterable[str]) -> Iterator[Quotation
             if wanted & (bound := names_in(piece.source).bound):
                 wanted = wanted - bound | _read_before_set(piece.source)
                 yield piece
+
+
+def clear_of(answers: set[str], code: str) -> str:
+    """One chapter's text may use the name of another's exercise, and must not replace a student's answer."""
+    names, tree = names_in(code), parse(code)
+    if not tree or not answers & (names.defined | names.used):
+        return code
+    for node in ast.walk(tree):
+        if field := _NAMING.get(type(node)):
+            setattr(node, field, getattr(node, field) + "_" * (getattr(node, field) in answers))
+    return ast.unparse(tree)
 
 
 def _pieces(cell: Quotation) -> list[Quotation]:

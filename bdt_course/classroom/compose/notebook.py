@@ -9,14 +9,13 @@ from nbformat import NotebookNode, from_dict
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from bdt_course.classroom.compose.choices import Choice, chapter_of, choices_of
-from bdt_course.classroom.compose.code import LOGIN, SET_UP, providers
+from bdt_course.classroom.compose.code import LOGIN, SET_UP, clear_of, providers
 from bdt_course.classroom.compose.lists import ExerciseList
-from bdt_course.errors import CourseError
 from bdt_course.exercises.authoring import Chapter
 from bdt_course.exercises.card import points_text
 from bdt_course.grading.names import names_in
 from bdt_course.text.background import Quotation
-from bdt_course.text.book import Book, Spot, without_skip_note
+from bdt_course.text.book import Book, Spot
 
 _HOW_TO_READ = (
     "An exercise from the course's book keeps the number that it has there. Before it you are told what to read, "
@@ -79,7 +78,7 @@ class _Quoting:
     def __init__(self, book: Book, choices: list[Choice]) -> None:
         self._book, self._choices = book, choices
         self._quoted_for: dict[Quotation, str] = {}
-        self._set_by: dict[str, Quotation | Choice] = {}
+        self._set_by: dict[str, Quotation] = {}
 
     def shared(self) -> list[NotebookNode]:
         """What every exercise needs, such as the notation."""
@@ -100,7 +99,6 @@ class _Quoting:
                 self._quoted_for[each] = choice.number
             elif self._quoted_for[holder] not in ("", choice.number, *earlier):
                 earlier.append(self._quoted_for[holder])
-        self._set_by[choice.name] = choice
         lines = [f"To read: {', '.join(sections)}."] if (sections := self._reading(choice)) else []
         if earlier:
             lines.append(f"It also leans on the background for Exercise {' and for Exercise '.join(earlier)}, above.")
@@ -117,40 +115,33 @@ class _Quoting:
 
     def _must_run(self, code: Quotation, is_new: bool) -> bool:
         bound = names_in(code.source).bound
-        for name in bound:
-            if isinstance(answer := self._set_by.get(name), Choice):
-                raise CourseError(
-                    f"Code from notebooks/{code.spot.chapter}.ipynb would replace {name}, the answer to Exercise "
-                    f"{answer.number}. Move that exercise further down the list."
-                )
         stale = any(self._set_by.get(name) != code for name in bound)
         self._set_by |= dict.fromkeys(bound, code)
         return is_new or stale
 
     def _reading(self, choice: Choice) -> list[str]:
-        """The sections of its own chapter that it leans on, any that it names, and the one that leads up to it."""
-        home = choice.spot.chapter if choice.spot else ""
-        quoted = (each for each in choice.background if self._quoted_for.get(each) != "")
-        spots = [each.spot for each in quoted if home in ("", each.spot.chapter) or each.passage.role == "heading"]
-        if choice.spot and self._follows_text(choice.spot):
-            spots.append(choice.spot)
-        headings = {heading for spot in spots if (heading := self._book.heading_over(spot, "Section"))}
-        return [f"{self._book[each].place} (*{self._book[each].title}*)" for each in sorted(headings)]
+        """The sections that it names, and those that lead up to it and are quoted. With none, the one that it is in."""
+        here = choice.spot
+        spots = [
+            each.spot
+            for each in choice.background
+            if not here or each.passage.role == "heading" or Spot(here.chapter, 0) <= each.spot < here
+        ]
+        headings = self._sections(spots) or self._sections([here] if here else [])
+        return [f"{self._book[each].place} (*{self._book[each].title}*)" for each in headings]
 
-    def _follows_text(self, spot: Spot) -> bool:
-        """Some sections are only a heading over exercises."""
-        heading = self._book.heading_over(spot, "Section")
-        earlier = self._book.passages[spot.chapter][heading.index : spot.index] if heading else []
-        return any(each.role in ("prose", "statement") and without_skip_note(each.text) for each in earlier)
+    def _sections(self, spots: list[Spot]) -> list[Spot]:
+        return sorted({heading for spot in spots if (heading := self._book.heading_over(spot, "Section"))})
 
     def _cells(self, opening: str, quotations: Iterable[Quotation], name: str) -> list[NotebookNode]:
         blocks, origin = [(False, opening)], ""
+        answers = {choice.name for choice in self._choices}
         for each in quotations:
             is_code = each.passage.role == "code"
             if not is_code and origin != (origin := self._origin(each.spot)):
                 blocks.append((False, f"*From {origin}:*"))
             label = f"**{each.passage.place}, which you need not do.** " * (each.passage.role == "exercise")
-            blocks.append((is_code, label + each.source))
+            blocks.append((is_code, clear_of(answers, each.source) if is_code else label + each.source))
         cells: list[NotebookNode] = []
         for is_code, run in groupby(blocks, key=lambda block: block[0]):
             texts = [text for _, text in run]
