@@ -496,8 +496,9 @@ def posteriors_differ(joint):
     mistake=lambda strategy: {"strategy": strategy[::-1]},
 )
 def costs_nothing(joint, strategy, loss):
-    shares = joint @ loss
-    return np.sum(strategy * shares) - shares.min(axis=1).sum() <= 0.001 + 1e-9
+    # The conditions let an entry fall a rounding error below 0, and the library does not.
+    joint, strategy = joint.clip(0), strategy.clip(0)
+    return bdt.risk(joint, loss, strategy) - bdt.bayes_risk(joint, loss) <= 0.001 + 1e-9
 
 
 @exercise.working

@@ -307,7 +307,9 @@ def has_the_errors(accurate, valuable, errors):
     mistake=lambda errors: {"valuable": even_handed(errors[1])},
 )
 def is_worth_more(accurate, valuable, loss):
-    return difference_of_risks(valuable / 2, loss) - difference_of_risks(accurate / 2, loss) >= 0.2 - 1e-9
+    # The conditions let an entry fall a rounding error below 0, and the library does not.
+    more, less = (bdt.value_of_information(test.clip(0) / 2, loss) for test in (valuable, accurate))
+    return more - less >= 0.2 - 1e-9
 
 
 @exercise.working
