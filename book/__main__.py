@@ -5,13 +5,13 @@ import os
 import shutil
 import sys
 import time
-from pathlib import Path
 
 from sphinx.cmd.build import build_main
 
 from bdt_course.errors import CourseError
 from book.chapters import built_chapters
 from book.paths import BOOK, SITE, WORK
+from book.scripts import fetch_packages, write_scripts
 from book.source import write_source
 
 
@@ -21,16 +21,22 @@ def main() -> int:
     jobs = parser.parse_args().jobs
     if jobs < 1:
         parser.error("--jobs must be at least 1")
-    started = time.monotonic()
     try:
-        chapters = built_chapters(jobs)
+        return _build(jobs)
     except CourseError as error:
         print(error, file=sys.stderr)
         return 1
+
+
+def _build(jobs: int) -> int:
+    started = time.monotonic()
+    packages = fetch_packages()
+    chapters = built_chapters(jobs)
     stage = WORK / "stage"
     source, html = stage / "source", stage / "html"
     shutil.rmtree(stage, ignore_errors=True)
     write_source(source, chapters)
+    write_scripts(packages, html)
     options = ["--quiet", "--fail-on-warning", "--conf-dir", str(BOOK), "--doctree-dir", str(stage / "doctrees")]
     if build_main([*options, str(source), str(html)]):
         print("The book has the warnings above, so build/book was left as it was.", file=sys.stderr)
@@ -39,7 +45,9 @@ def main() -> int:
         shutil.copytree(chapter.files, html, dirs_exist_ok=True)
     shutil.rmtree(SITE, ignore_errors=True)
     html.rename(SITE)
-    print(f"Built {len(chapters)} chapters in {time.monotonic() - started:.0f} s. Open {Path(SITE, 'index.html')}")
+    print(f"Built {len(chapters)} chapters in {time.monotonic() - started:.0f} s.")
+    # A browser runs no worker for a page that is opened as a file.
+    print(f"To read it, run this and open http://localhost:8000\n  python3 -m http.server -b 127.0.0.1 -d {SITE}")
     return 0
 
 

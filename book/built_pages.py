@@ -15,7 +15,7 @@ from book.mathematics import typeset, with_punctuation_held
 
 # extension.py leaves formulas as TeX, so that the pages stay small while they are worked on.
 _TEX = re.compile(r'<(span|div) class="tex( display)?"([^>]*)>([^<]*)</\1>')
-_ASIDES = {"cell", "download", "exercise-note", "exercise-size", "explorer", "screen-only", "toctree-wrapper"}
+_ASIDES = {"answer", "cell", "exercise-size", "explorer", "screen-only", "toctree-wrapper"}
 _HEADINGS = ["h1", "h2", "h3", "h4"]
 
 

@@ -33,6 +33,7 @@ html_css_files = [
     "book.css",
     "mathematics.css",
     "figures.css",
+    "answers.css",
     "front.css",
     "print.css",
 ]
@@ -42,6 +43,7 @@ html_js_files = [
     ("contents.js", {"defer": "defer"}),
     ("front.js", {"defer": "defer"}),
     ("print.js", {"defer": "defer"}),
+    ("page/main.js", {"type": "module"}),
 ]
 html_copy_source = False
 html_show_copyright = False

@@ -1,4 +1,4 @@
-"""The students' notebook as a web page shows it: exercises keep their statements and stubs, and are not run."""
+"""The students' notebook as a web page shows it: an exercise's cells become one place to answer it."""
 
 import copy
 import re
@@ -9,43 +9,49 @@ from nbformat.v4 import new_markdown_cell
 
 from bdt_course.classroom.release.assembly import STANDING_IDS
 from bdt_course.exercises.authoring import Chapter
-from bdt_course.exercises.worked import worked_solution
-from bdt_course.exercises.writing import steps_markdown
+from book.controls import answer_box, written_box
+from book.reader_notebook import PRACTICE, choice, text_cells
+from book.wording import without_jupyter
 
 NOT_RUN = "not-run"
 # Points and minutes go below a heading, where they do not crowd the page's list of contents.
 _SIZE = re.compile(r"\A(### Exercise .*) \((\d.*)\)$", re.MULTILINE)
-_STEPS = re.compile(r"""bdt\.my_steps\(["'](\w+)["'], login\)\s*""")
 
 
-def for_the_web(notebook: NotebookNode, chapter: Chapter) -> NotebookNode:
-    """No cell that would load the solutions is run. All that is taken from them is the public variants."""
-    page = copy.deepcopy(notebook)
-    page.cells = [cell for cell in page.cells if cell.id not in STANDING_IDS]
-    bundle = f'<a href="../bundles/{chapter.id}.zip" download>'
-    guide = '<a href="../using.html#checking-your-answers">'
-    printed = set()
+def for_the_web(executed: NotebookNode, chapter_id: str) -> NotebookNode:
+    """``executed`` has in its metadata the exercises' ``versions``, and the library that each cell ``needs``."""
+    page = copy.deepcopy(executed)
+    versions, needs, address = (page.metadata.pop(key) for key in ("versions", "needs", "address"))
+    text = {cell.id for cell in text_cells(page)}
+    choosers = {found[1]: cell.id for cell in page.cells if (found := PRACTICE.fullmatch(cell.source))}
+    cells: list[NotebookNode] = []
     for place, cell in enumerate(page.cells):
         role = cell.metadata.pop("nbgrader", {})
-        if steps := _STEPS.fullmatch(cell.source):
-            page.cells[place] = new_markdown_cell(_public_steps(public_given(chapter, steps[1])), id=cell.id)
-            printed.add(steps[1])
+        name = role.get("grade_id")
+        if name == "login":
+            # With the paragraph that asks for it.
+            cells.pop()
+        elif role.get("grade") and name in versions:
+            answer, data = page.cells[place - 1], {"points": f"{role['points']:g}"}
+            if name in choosers:
+                data |= {"chooser": choosers[name], "choice": choice(name, len(versions[name]))}
+            cells.append(_markdown(answer_box(name, answer.source, versions[name], cell=answer.id, **data), cell))
         elif role.get("grade"):
-            then = f"with {guide}checks as you go</a>" if cell.cell_type == "code" else "in the cell provided"
-            note = f'<p class="exercise-note">Answer this in {bundle}the chapter\'s notebook</a>, {then}.</p>'
-            if role["grade_id"] not in printed and (given := public_given(chapter, role["grade_id"])):
-                note = f"{_public_version(chapter, role['grade_id'], given)}\n\n{note}"
-            page.cells[place] = new_markdown_cell(note, id=cell.id)
-        elif role.get("solution") or cell.source.startswith(("my_numbers(", "bdt.practice(")):
-            cell.metadata["tags"] = [NOT_RUN]
+            cells.append(_markdown(written_box(name, cell=cell.id), cell))
+        elif cell.id == STANDING_IDS[1]:
+            cells.append(_markdown(_standing(chapter_id, address, "full"), cell))
         elif cell.cell_type == "markdown":
-            cell.source = _SIZE.sub(r'\1\n\n<p class="exercise-size">\2</p>\n', cell.source)
-    title, _, opening = page.cells[0].source.partition("\n")
-    offer = (
-        f'<p class="download">{bundle}Download this chapter</a> to run its code and do its exercises in JupyterLab. '
-        '<a href="../using.html">How to use it</a></p>'
-    )
-    page.cells[0].source = f"(chapter-{int(chapter.id[:2])})=\n{title}\n\n{offer}\n{opening}"
+            cells.append(
+                _markdown(_SIZE.sub(r'\1\n\n<p class="exercise-size">\2</p>\n', without_jupyter(cell.source)), cell)
+            )
+        elif cell.id in text:
+            # MyST-NB makes a class of each tag. The set-up cell is only ever run for the others' sake.
+            own = [f"needs-{needs[cell.id]}"] if needs.get(cell.id) else [f"cell-{cell.id}"] * (cell.id in needs)
+            cell.metadata["tags"] = [*cell.metadata.get("tags", ()), *own]
+            cells.append(cell)
+    title, _, opening = cells[0].source.partition("\n")
+    cells[0].source = f"{title}\n\n{_standing(chapter_id, address, 'brief')}\n{opening}"
+    page.cells = cells
     return page
 
 
@@ -55,18 +61,14 @@ def public_given(chapter: Chapter, name: str) -> dict[str, Any]:
     return exercise.sketch(chapter.rng("site", name, "public")).public_given if exercise else {}
 
 
-def _public_steps(given: dict[str, Any]) -> str:
-    note = "The notebook gives you steps of your own. To do the exercise from this page, use these:"
-    return f"{note}\n\n{steps_markdown(given)}"
+def _markdown(source: str, replaced: NotebookNode) -> NotebookNode:
+    return new_markdown_cell(source, id=replaced.id)
 
 
-def _public_version(chapter: Chapter, name: str, given: dict[str, Any]) -> str:
-    lines = [f"{symbol} = {value!r}" for symbol, value in given.items()]
-    blocks = [
-        "The notebook gives you numbers of your own. To do the exercise from this page, use these:",
-        "\n".join(["```{code-block} python", ":class: public-numbers", "", *lines, "```"]),
-    ]
-    if chapter.exercises[name].public_working:
-        summary = '<details class="working"><summary>The working, on these numbers</summary>'
-        blocks += [summary, worked_solution(chapter, name, given), "</details>"]
-    return "\n\n".join(blocks)
+def _standing(chapter_id: str, address: str, length: str) -> str:
+    """page/progress.js adds the exercises and their marks."""
+    return (
+        f'<div class="standing {length} screen-only" data-chapter="{chapter_id}" data-pagefind-ignore>'
+        f'<p class="offers"><a class="notebook" href="../{address}" download="{chapter_id}.ipynb">'
+        'Download as a notebook, with your work</a> <a href="../using.html">How to use this page</a></p></div>'
+    )

@@ -50,8 +50,12 @@ def opened_bundle(archive):
     with zipfile.ZipFile(io.BytesIO(archive)) as bundle:
         files = {name.partition("/")[2]: bundle.read(name).decode() for name in bundle.namelist()}
     (name,) = [name for name in files if name.endswith(".ipynb")]
-    (packed,) = re.findall(r"[A-Za-z0-9+/=]{1000,}", files[name])
-    return files | {name: files[name].replace(packed, "")} | json.loads(zlib.decompress(base64.b64decode(packed)))
+    return files | carried_by(files[name], name)
+
+
+def carried_by(notebook_text, name="notebook.ipynb"):
+    (packed,) = re.findall(r"[A-Za-z0-9+/=]{1000,}", notebook_text)
+    return {name: notebook_text.replace(packed, "")} | json.loads(zlib.decompress(base64.b64decode(packed)))
 
 
 def squeezed(text):

@@ -155,6 +155,18 @@ class Question(ABC):
         return self.judge(answer)
 
 
+@dataclass(frozen=True)
+class PageForm:
+    """An exercise as the web book sets it: judged in full under any login, and with nothing of a student's variant.
+
+    The answer is code, unless it is a dictionary of numbers with the shapes in ``fields``, or an order of ``steps``.
+    """
+
+    question: Question
+    fields: dict[str, tuple[int, ...]] = field(default_factory=dict)
+    steps: dict[str, str] = field(default_factory=dict)
+
+
 Drawn = TypeVar("Drawn", bound=Question)
 
 
@@ -208,6 +220,10 @@ class Exercise(ABC, Generic[Drawn]):
     def freeze(self, streams: Streams, earlier: Question | None) -> Drawn:
         """The draw that is scored. ``earlier`` had this name in the last release, which students may have seen."""
         return self.draw(streams("scored"))
+
+    def page_forms(self, rng: np.random.Generator) -> list[PageForm]:
+        """What the web book sets. If there are several, a reader can ask for the next."""
+        return [PageForm(self.draw(rng))]
 
     def restored(self, question: Drawn) -> Drawn:
         return question

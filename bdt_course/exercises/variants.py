@@ -13,7 +13,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from bdt_course.errors import CourseError
-from bdt_course.exercises.kind import Drawn, Exercise, Question, Streams
+from bdt_course.exercises.kind import Drawn, Exercise, PageForm, Question, Streams
 from bdt_course.exercises.logins import ANSWER_WITHOUT_LOGIN, NO_LOGIN, normal_login
 from bdt_course.exercises.plain import is_blank
 from bdt_course.exercises.verdict import Verdict
@@ -122,6 +122,9 @@ class VariedExercise(Exercise[Drawn], Generic[Drawn, One]):
 
     def sketch(self, rng: np.random.Generator) -> Drawn:
         return self.posed(self.draw_pool(rng, size=1))
+
+    def page_forms(self, rng: np.random.Generator) -> list[PageForm]:
+        return [PageForm(self.posed([self.public] if self.varies else []))]
 
     def freeze(self, streams: Streams, earlier: Question | None) -> Drawn:
         question = self.sketch(streams("scored"))

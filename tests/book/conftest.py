@@ -11,6 +11,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from book.paths import SITE
+from tests.book.reader import PATIENCE, Reader
 
 DESKTOP = {"width": 1400, "height": 900}
 
@@ -68,7 +69,7 @@ def visit(browser, address):
             seen.problems.append(f"asked for {route.request.url}")
             route.abort()
 
-        page.route(re.compile(f"^(?!{re.escape(address)})"), refuse)
+        page.context.route(re.compile(f"^(?!(blob:)?{re.escape(address)})"), refuse)
         page.on("console", lambda message: message.type in ("error", "warning") and seen.problems.append(message.text))
         page.on("pageerror", lambda error: seen.problems.append(str(error)))
         page.on("response", lambda response: seen.responses.append(response))
@@ -79,3 +80,13 @@ def visit(browser, address):
     yield open_page
     for context in contexts:
         context.close()
+
+
+@pytest.fixture
+def read(visit):
+    def open_chapter(chapter_id="01_bayes_risk", **options):
+        seen = visit(f"chapters/{chapter_id}.html", **options)
+        seen.page.context.set_default_timeout(PATIENCE)
+        return Reader(seen.page, seen.problems, seen.responses)
+
+    return open_chapter

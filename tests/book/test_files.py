@@ -1,25 +1,15 @@
-"""The site's files: links, alt text, bundles, and nothing from the solutions."""
+"""The site's files: links, alt text, frames and sheets."""
 
-import ast
-import html
-import re
 from functools import cache
 from urllib.parse import unquote, urlsplit
 
-import numpy as np
 import pytest
 from bs4 import BeautifulSoup
 from fontTools.ttLib import TTFont
 
 import bdt_course
-from bdt_course.exercises.key import parse_key
-from bdt_course.exercises.kinds.by_hand import HandExercise, HandQuestion, solve
-from bdt_course.exercises.kinds.construction import ConstructionExercise
-from bdt_course.exercises.kinds.proof import ProofExercise
-from bdt_course.materials import cases_name
 from book.paths import SHEETS
-from book.web_notebook import public_given
-from tests.chapter_tools import CHAPTERS, chapter, opened_bundle, squeezed, telling, worked_prose
+from tests.chapter_tools import CHAPTERS, chapter
 
 every_chapter = pytest.mark.parametrize("chapter_id", CHAPTERS)
 
@@ -32,39 +22,6 @@ def parsed(path):
 @cache
 def by_id(path):
     return {element["id"]: element for element in parsed(path).select("[id]")}
-
-
-@pytest.fixture(scope="module")
-def published(site):
-    """All the text that the site serves, that of its bundles included."""
-    texts = set()
-    for path in site.rglob("*"):
-        if path.suffix == ".zip":
-            texts |= set(opened_bundle(path.read_bytes()).values())
-        elif path.suffix == ".html":
-            texts.add(html.unescape(re.sub(r"</?(?:span|a)\b[^>]*>", "", path.read_text(encoding="utf-8"))))
-        elif path.is_file() and path.suffix != ".woff2" and not path.is_relative_to(site / "figures"):
-            texts.add(path.read_text(encoding="utf-8", errors="ignore"))
-    return squeezed("".join(texts))
-
-
-def private_texts(chapter_id):
-    solutions = chapter(chapter_id)
-    lines = solutions.source.splitlines()
-    functions = [node for node in ast.parse(solutions.source).body if isinstance(node, ast.FunctionDef)]
-    texts = ["".join(lines[function.body[0].lineno - 1 : function.end_lineno]) for function in functions]
-    for question in solutions.written_questions.values():
-        texts += [*re.split(r"\$+", question.model_answer), *(item for _, item in question.rubric)]
-    # The hints of function exercises are meant for the bundle. Those of the other kinds would give answers away.
-    for exercise in solutions.exercises.values():
-        if isinstance(exercise, ProofExercise):
-            texts += exercise.wrong.values()
-        elif isinstance(exercise, ConstructionExercise):
-            texts += [requirement.hint for requirement in exercise.requirements]
-    for name in solutions.ideas:
-        if not isinstance(solutions.exercises.get(name), HandExercise):
-            texts += worked_prose(chapter_id, name)
-    return telling(texts)
 
 
 def test_no_link_is_broken_and_nothing_is_loaded_from_elsewhere(site):
@@ -84,7 +41,7 @@ def test_a_chapter_has_its_exercises_its_alt_text_and_every_frame(site, chapter_
     page = parsed(site / "chapters" / f"{chapter_id}.html")
     exercises = len(chapter(chapter_id).exercises) + len(chapter(chapter_id).written_questions)
     assert len(page.select("section[id^=exercise-] > h3 + .exercise-size")) == exercises
-    assert len(page.select(f".exercise-note a[href='../bundles/{chapter_id}.zip']")) == exercises
+    assert len(page.select("section[id^=exercise-] > .answer")) == exercises
     assert not page.select(".bdt-card")
     assert all(len(picture["aria-label"]) > 60 for picture in page.select(".picture"))
     for explorer in page.select(".explorer"):
@@ -92,33 +49,6 @@ def test_a_chapter_has_its_exercises_its_alt_text_and_every_frame(site, chapter_
         for control in explorer.select("input, select"):
             settings *= len(control.select("option")) or int(control["max"]) + 1
         assert len(list((site / "chapters" / explorer["data-frames"]).iterdir())) == settings
-
-
-@every_chapter
-def test_no_reference_code_model_answer_rubric_or_idea_is_published(published, chapter_id):
-    private = private_texts(chapter_id)
-    assert len(private) > 20
-    assert [text for text in private if squeezed(text) in published] == []
-
-
-@every_chapter
-def test_a_by_hand_exercise_has_public_numbers_and_their_working_folded(site, published, chapter_id):
-    page, solutions = parsed(site / "chapters" / f"{chapter_id}.html"), chapter(chapter_id)
-    by_hand = {name: each for name, each in solutions.exercises.items() if isinstance(each, HandExercise)}
-    folds = page.select("details.working:not([open])")
-    assert len(folds) == len(by_hand)
-    for fold in folds:
-        numbers = fold.find_previous(class_="public-numbers").pre
-        given, answers = {}, {}
-        exec(numbers.get_text(), {}, given)
-        exec(fold.select("pre")[-1].get_text(), {}, answers)
-        ((name, answer),) = answers.items()
-        assert given == public_given(solutions, name)
-        for part, value in answer.items():
-            assert value == pytest.approx(np.array(solve(by_hand[name].right[0], given)[part]), rel=1e-3)
-        # This also shows that the search for leaks would find a worked solution.
-        prose = [squeezed(text) for text in worked_prose(chapter_id, name)]
-        assert prose and all(text in squeezed(fold.get_text()) and text in published for text in prose)
 
 
 @every_chapter
@@ -131,27 +61,6 @@ def test_a_sheet_follows_its_chapter_with_hints_and_solutions_folded(site, chapt
     assert len(problems) == (SHEETS / f"{chapter_id}.md").read_text(encoding="utf-8").count("\n## Problem ")
     for problem in problems:
         assert [fold.summary.get_text() for fold in problem.select("details:not([open])")] == ["Hint", "Solution"]
-
-
-def test_the_search_for_leaks_reads_pages_and_bundles(published):
-    assert squeezed("winner = min(strategies, key=lambda strategy: bdt.risk(joint, loss, strategy))") in published
-    assert squeezed("def partial_risks(posterior: ArrayLike, loss: ArrayLike)") in published
-
-
-@every_chapter
-def test_a_bundle_has_only_the_students_side_of_the_key(site, chapter_id):
-    files = opened_bundle((site / "bundles" / f"{chapter_id}.zip").read_bytes())
-    key = parse_key(files[cases_name(chapter_id)])
-    assert f"{chapter_id}.ipynb" in files
-    assert not [name for name in files if re.search(r"solutions|key\.json|secret|\.bdt/", name)]
-    assert not (key.solutions or key.visible or key.quotable or key.written)
-    for name, exercise in chapter(chapter_id).exercises.items():
-        question = key.questions[name]
-        if isinstance(exercise, HandExercise):
-            assert isinstance(question, HandQuestion) and question.public_given not in question.givens
-            assert not any(variant.expected or variant.mistaken for variant in question.pool)
-        elif isinstance(exercise, ProofExercise):
-            assert not (question.needs or question.wrong or question.wordings)
 
 
 def test_the_reference_covers_the_library(site):

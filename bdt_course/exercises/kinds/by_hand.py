@@ -3,7 +3,7 @@
 import copy
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -14,7 +14,7 @@ from bdt_course.exercises.answers import ATTEMPTS, Answers, Function, filled
 from bdt_course.exercises.excerpt import solved_for_login
 from bdt_course.exercises.expected import expect
 from bdt_course.exercises.form import Form
-from bdt_course.exercises.kind import kind
+from bdt_course.exercises.kind import PageForm, kind
 from bdt_course.exercises.kinds.by_hand_question import TOLERANCE, HandQuestion, Variant
 from bdt_course.exercises.plain import to_plain
 from bdt_course.exercises.variants import VariedExercise
@@ -80,6 +80,11 @@ class HandExercise(Answers, VariedExercise[HandQuestion, Variant]):
         rng = self.public_stream("practice")
         sets = [self.public, *(self.draw_variant(rng) for _ in range(PRACTICE_SETS - 1))]
         return [(variant, solve(self.right[0], variant.given)) for variant in sets]
+
+    def page_forms(self, rng: np.random.Generator) -> list[PageForm]:
+        """Only the practice sets are sure to be in no course's pool."""
+        questions = [replace(self.posed([each]), practice=None, more_practice=[]) for each, _ in self.practice_sets]
+        return [PageForm(question, fields=question.shapes) for question in questions]
 
     def is_given_away(self, variant: Variant) -> bool:
         """One part may agree by chance. To forbid that would narrow the pool to a few values of it."""

@@ -12,7 +12,7 @@ from bdt_course.errors import CourseError
 from bdt_course.exercises.answers import ATTEMPTS, Function
 from bdt_course.exercises.conditions import Condition
 from bdt_course.exercises.excerpt import solved_for_login
-from bdt_course.exercises.kind import kind
+from bdt_course.exercises.kind import PageForm, kind
 from bdt_course.exercises.kinds.construction_question import ConstructionQuestion, Named, Requirement, call_by_name
 from bdt_course.exercises.plain import to_plain
 from bdt_course.exercises.variants import POOL_SIZE, VariedExercise
@@ -107,6 +107,11 @@ class ConstructionExercise(VariedExercise[ConstructionQuestion, Named]):
         return ConstructionQuestion(
             self.name, self.points, self.shapes, self.requirements, self.conditions, pool, public
         )
+
+    def page_forms(self, rng: np.random.Generator) -> list[PageForm]:
+        """A mistake is a near miss, so it stays behind."""
+        checks = [replace(need, mistake=None) for need in self.requirements]
+        return [PageForm(replace(self.posed([self.public] if self.varies else []), requirements=checks))]
 
     def restored(self, question: ConstructionQuestion) -> ConstructionQuestion:
         return replace(question, requirements=self.requirements)

@@ -31,6 +31,7 @@ def call_by_name(function: Callable[..., Any], values: Named) -> Any:
         return function(**{name: np.array(v) if isinstance(v, list) else v for name, v in chosen.items()})
 
 
+@record("Requirement")
 @dataclass(frozen=True)
 class Requirement:
     """A property of a right example, what to say when it fails, and an answer on which it is the first to fail."""

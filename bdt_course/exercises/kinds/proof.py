@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from bdt_course.errors import CourseError
-from bdt_course.exercises.kind import kind
+from bdt_course.exercises.kind import PageForm, kind
 from bdt_course.exercises.kinds.proof_question import Hand, ProofQuestion, Wording, listed, typed_letters
 from bdt_course.exercises.variants import VariedExercise
 from bdt_course.exercises.writing import assignment, code_block, escaped
@@ -90,6 +90,15 @@ class ProofExercise(VariedExercise[ProofQuestion, Hand]):
         if not pool:
             return ProofQuestion(self.name, self.points, "".join(letters), self.needs, self.wrong)
         return ProofQuestion.dealt(self.name, self.points, self.needs, self.wrong, self.texts, pool, self.public)
+
+    def page_forms(self, rng: np.random.Generator) -> list[PageForm]:
+        """The public hand alone, with no other wording and no other flaw."""
+        if not self.varies:
+            return super().page_forms(rng)
+        texts = {wording: self.texts[wording] for wording in self.public.values()}
+        wrong = {key: self.wrong[key] for key, _ in texts if key in self.wrong}
+        question = ProofQuestion.dealt(self.name, self.points, self.needs, wrong, texts, [self.public], self.public)
+        return [PageForm(question, steps=question.public_given)]
 
     def order(self) -> list[str]:
         try:

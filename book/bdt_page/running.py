@@ -1,0 +1,116 @@
+"""Running one cell from nothing, after what it depends on. No state outlives a run, so stopping one loses none."""
+
+import ast
+import io
+import linecache
+import traceback
+from collections.abc import Collection, Mapping
+from contextlib import redirect_stderr, redirect_stdout
+from dataclasses import dataclass, field
+from itertools import takewhile
+from typing import Any
+
+from bdt_course.grading.names import names_in
+
+from .dependencies import Statement, needed, signature, statements
+from .stored_data import stored
+
+# By the names under which they are imported and known.
+ABSENT = {"matplotlib": "matplotlib", "scipy": "scipy", "sklearn": "scikit-learn", "ipywidgets": "matplotlib"}
+_OWN_FILE = "your code"
+_MOST_PRINTED = 20_000
+
+
+@dataclass
+class Run:
+    """``error`` is for the reader, and ``needs`` names the library for want of which it arose."""
+
+    names: dict[str, Any] = field(default_factory=lambda: {"__name__": "__main__"})
+    output: str = ""
+    error: str = ""
+    needs: str = ""
+
+
+class _Printed(io.StringIO):
+    def write(self, text: str) -> int:
+        if (room := _MOST_PRINTED - self.tell()) >= 0:
+            super().write(text if len(text) <= room else f"{text[:room]}\n[the rest of what was printed is cut]\n")
+        return len(text)
+
+
+def run_cell(cell: str, sources: Mapping[str, str], answers: Collection[str]) -> Run:
+    """``sources`` has the code cells in order, by id. Those in ``answers`` are answers to exercises."""
+    earlier = takewhile(cell.__ne__, sources)
+    above = [each for other in earlier for each in statements(other, sources[other], other in answers)]
+    run, printed = Run(), _Printed()
+    with redirect_stdout(_Printed()) as unseen, redirect_stderr(unseen):
+        # Any array that is shown depends on numpy's print options.
+        lost = _prepare(above, {"np", *names_in(sources[cell]).used}, sources, run.names)
+    try:
+        with redirect_stdout(printed), redirect_stderr(printed):
+            _show(sources[cell], run.names)
+    except BaseException as error:
+        cause = _cause(error, lost)
+        run.needs = _library(cause)
+        run.error = _explained(error, cause, run.needs)
+    run.output = printed.getvalue()
+    return run
+
+
+def _prepare(
+    above: list[Statement], wanted: set[str], sources: Mapping[str, str], names: dict[str, Any]
+) -> dict[str, BaseException]:
+    """A statement that fails takes its names with it, so that no older value stands in. Returns why each is lost."""
+    lost: dict[str, BaseException] = {}
+    for statement in needed(above, wanted):
+        source = sources[statement.cell]
+        file = _remember(f"an earlier cell ({statement.cell})", source)
+        try:
+            code = ast.Module([statement.node], []) if statement.node else source
+            exec(compile(code, file, "exec"), names)
+        except BaseException as error:
+            cause = _cause(error, lost)
+            if _library(cause) and (values := stored(signature(above[: above.index(statement)], statement))):
+                names.update(values)
+                continue
+            for name in statement.binds | statement.alters:
+                names.pop(name, None)
+                lost[name] = cause
+    return lost
+
+
+def _show(source: str, names: dict[str, Any]) -> None:
+    """As in a notebook, the value of a last expression is shown, unless a semicolon ends it."""
+    tree = ast.parse(source, _remember(_OWN_FILE, source))
+    last = tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
+    exec(compile(tree, _OWN_FILE, "exec"), names)
+    if isinstance(last, ast.Expr):
+        value = eval(compile(ast.Expression(last.value), _OWN_FILE, "eval"), names)
+        if value is not None and not source.rstrip().endswith(";"):
+            print(repr(value))
+
+
+def _remember(file: str, source: str) -> str:
+    """So that a traceback or a card can quote a line."""
+    linecache.cache[file] = (len(source), None, source.splitlines(keepends=True), file)
+    return file
+
+
+def _cause(error: BaseException, lost: Mapping[str, BaseException]) -> BaseException:
+    return lost.get(error.name or "", error) if isinstance(error, NameError) else error
+
+
+def _library(cause: BaseException) -> str:
+    return ABSENT.get(str(cause.name).partition(".")[0], "") if isinstance(cause, ImportError) else ""
+
+
+def _explained(error: BaseException, cause: BaseException, needs: str) -> str:
+    if needs:
+        return f"This needs {needs}, which the page lacks. It has numpy and bdt. The downloaded notebook has the rest."
+    frames = traceback.extract_tb(cause.__traceback__)
+    own = [frame for frame in frames if frame.filename.startswith((_OWN_FILE, "an earlier cell"))]
+    # A runaway recursion has a thousand.
+    lines = [f"Line {frame.lineno}: {frame.line}\n" for frame in own[-4:]]
+    if cause is not error:
+        lines.insert(0, f"This needs {getattr(error, 'name', '')}, from an earlier cell, which fails.\n")
+    return "".join([*lines, *traceback.format_exception_only(cause)]).rstrip()[:_MOST_PRINTED]
