@@ -13,7 +13,7 @@ export function exercise(box, chapter) {
   const key = `${chapter.id}:exercise:${name}`;
   const points = Number(box.dataset.points ?? 0);
   const section = box.closest("section");
-  const [, title, number] = section.querySelector("h3").textContent.match(/(Exercise ([\d.]+)[^#¶]*)/);
+  const [, number, title] = section.querySelector("h3").textContent.match(/Exercise\s([\d.]+)[\s·]*([^#¶]*)/);
   const sets = [...box.querySelectorAll(".numbers")];
   const workings = [...box.querySelectorAll(".working")];
   const result = element("div", { class: "result", "aria-live": "polite" });
@@ -68,8 +68,14 @@ export function exercise(box, chapter) {
     result.prepend(...outputs(checked ?? {}));
     result.classList.toggle("outdated", !isCurrent(tryOn(set)));
     for (const lines of result.querySelectorAll(".bdt-card pre")) {
+      // On a phone a table of numbers may scroll, and the keyboard must be able to reach it.
+      if (/.{36}/.test(lines.textContent)) lines.tabIndex = 0;
       if (!lines.textContent.startsWith("failing = bdt.visible_case(")) continue;
-      const add = () => { form.append(lines.textContent); check(); };
+      const add = () => {
+        form.append(lines.textContent);
+        runner.focus();
+        check();
+      };
       lines.parentNode.after(button("Add this to my code, and run it", add, { class: "screen-only" }));
     }
   }

@@ -17,7 +17,7 @@ function code(box, label, changed, submit) {
 
 function written(box, label, changed) {
   const text = new TextBox("", label, changed);
-  const note = "Only a person can mark this one. What you write is kept, and goes into your download, where $…$ is mathematics.";
+  const note = "Only a person can mark this one. What you write is kept, and goes into your download.";
   box.append(text.node, element("p", { class: "note screen-only" }, note));
   return { blank: "", show: (value) => { text.value = value; }, source: (value) => value };
 }
@@ -41,11 +41,11 @@ function fields(box, label, changed, submit) {
 function expression(typed = "") {
   const python = typed
     .replace(/(?<=[\d)])²/g, "^2")
-    .normalize("NFKC")
+    .replace(/[！-～]/g, (wide) => wide.normalize("NFKC"))
     .trim()
     .replace(/[−–]/g, "-")
     .replace(/[×·]/g, "*")
-    .replace(/[÷⁄]/g, "/")
+    .replace(/÷/g, "/")
     .replaceAll("^", "**")
     .replace(/\b(\d+),(\d+)\b/g, (all, whole, rest) => (rest.length === 3 && +whole ? all : `${whole}.${rest}`))
     .replace(/([\d.]+)\s*%$/, "($1 / 100)")

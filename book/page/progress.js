@@ -30,8 +30,9 @@ function item(row, full) {
   const state = stateOf(row);
   const marks = row.score ? `${row.score} of ${row.points}` : state;
   const sign = element("span", { class: "sign" });
-  const words = `${row.title}: ${state}`;
-  const link = element("a", { href: `#${row.anchor}`, ...(!full && { "aria-label": words, title: words }) }, sign, full ? row.title : row.number);
+  const words = `Exercise ${row.number}, ${row.title}: ${state}`;
+  const attributes = { href: `#${row.anchor}`, ...(!full && { "aria-label": words, title: words }) };
+  const link = element("a", attributes, sign, full ? `${row.number} ${row.title}` : row.number);
   return element("li", { "data-state": state }, link, ...(full ? [element("span", {}, marks)] : []));
 }
 

@@ -24,6 +24,10 @@ export class Runner {
     this.bar = element("div", { class: "run-bar screen-only" }, this.#go, ...others, this.#stop, this.#status);
   }
 
+  focus() {
+    this.#go.focus();
+  }
+
   say(words, trouble = false) {
     this.#status.textContent = words;
     this.#status.classList.toggle("trouble", trouble);
@@ -53,7 +57,7 @@ export class Runner {
 
   #setBusy(busy) {
     this.#busy = busy;
-    if (document.activeElement === this.#stop) this.#go.focus();
+    if (document.activeElement === this.#stop) this.focus();
     this.#stop.hidden = !busy;
     // A button that is really disabled would drop the keyboard's place.
     this.#go.setAttribute("aria-disabled", busy);

@@ -49,6 +49,7 @@ export class TextBox {
       this.#area.replaceWith(this.#editor.node);
       const help = element("p", { class: "key-help screen-only" }, "Shift+Enter runs. Esc, then Tab, leaves the editor.");
       this.node.append(symbolKeys(this.#editor), help);
+      this.node.addEventListener("focusin", () => this.node.classList.add("used"));
       if (focused) this.#editor.focus();
     }, () => { this.#loading = null; });
   }

@@ -1,5 +1,6 @@
 """The site's files: links, alt text, frames and sheets."""
 
+import re
 from functools import cache
 from urllib.parse import unquote, urlsplit
 
