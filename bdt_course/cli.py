@@ -21,7 +21,8 @@ STEPS: dict[str, list[Any]] = {
     "Set work": [composing.compose, preparing.release, deadlines.due, deadlines.extend, teams.group],
     "Take it in": [collecting.collect, collecting.link, deadlines.handed_in],
     "Grade and mark": [grading.grade, grading.accept, marking.mark, marking.adjust, marking.report],
-    "Give results": [results.export],
+    "Give results": [results.solutions, results.export],
+    "Go on to the next term": [preparing.new_term],
 }
 
 

@@ -21,8 +21,8 @@ _WRITES = {*CAN_FAIL, "os.remove", "os.rmdir", "os.truncate"}
 
 
 def bytes_in(folder):
-    """Every file and folder, with when each file was written. The lock holds nothing."""
-    paths = [path for path in folder.rglob("*") if not _is_the_lock(path)]
+    """Every file and folder, with when each file was written. The lock and the remembered digests hold nothing."""
+    paths = [path for path in folder.rglob("*") if not _holds_no_state(path)]
     return {path: path.is_file() and (path.read_bytes(), path.stat().st_mtime_ns) for path in paths}
 
 
@@ -36,7 +36,7 @@ def contents(folder):
         elif path.suffix == ".zip":
             with zipfile.ZipFile(path) as archive:
                 found |= {f"{name}/{each}": archive.read(each) for each in archive.namelist()}
-        elif path.is_file() and path.suffix != ".db-journal" and not _is_the_lock(path):
+        elif path.is_file() and path.suffix != ".db-journal" and not _holds_no_state(path):
             found[name] = path.read_bytes()
     return found
 
@@ -45,8 +45,8 @@ def differences(one, other):
     return sorted(name[:300] for name in one.keys() | other.keys() if one.get(name) != other.get(name))
 
 
-def _is_the_lock(path):
-    return path.name.startswith(("lock", ".filelock"))
+def _holds_no_state(path):
+    return path.name.startswith(("lock", ".filelock", "digests-"))
 
 
 def _rows(path):
@@ -113,7 +113,7 @@ class _Fault:
     def audit(self, name, arguments):
         if name in _WRITES and not self.busy and not isinstance(arguments[0], int):
             path = Path(os.fsdecode(arguments[0])).absolute()
-            if not path.is_relative_to(self.folder) or _is_the_lock(path):
+            if not path.is_relative_to(self.folder) or _holds_no_state(path):
                 return
             if name == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR):
                 self.write(name, path, arguments[2])

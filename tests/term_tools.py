@@ -1,6 +1,7 @@
 """A whole term, with a tiny chapter, as a list of steps: every command that writes, and a marker's save."""
 
 import shlex
+from datetime import datetime
 
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
@@ -11,6 +12,7 @@ from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.gradebook.opening import open_gradebook
 from bdt_course.classroom.marking.desk import Desk
 from bdt_course.classroom.release import bundle, publishing
+from bdt_course.classroom.results import publication
 from bdt_course.errors import CourseError
 from tests.course_tools import Ran, bdt, graded_cell
 from tests.lms_tools import class_list, saved, simulated_class, tiny_homework
@@ -58,7 +60,7 @@ def notebook(double="...", why="Your answer."):
 
 
 def use_tiny_materials(monkeypatch, folder):
-    """Also fixes the secret, so that two courses are alike."""
+    """Also fixes the secret and the time, so that two courses are alike."""
     for path, text in ((materials.notebook_path, notebook()), (materials.solutions_path, SOLUTIONS)):
         path(folder, "tiny").parent.mkdir(parents=True)
         path(folder, "tiny").write_text(text, encoding="utf-8")
@@ -67,6 +69,7 @@ def use_tiny_materials(monkeypatch, folder):
     # A hundred files of the package would each be one more write of the same kind.
     for module in (bundle, publishing):
         monkeypatch.setattr(module, "package_files", lambda *_: {"data/readings.csv": b"1, 2"})
+    monkeypatch.setattr(publication, "now", lambda: datetime(2030, 3, 1))
     monkeypatch.setattr(creation, "secrets", type("Fixed", (), {"token_hex": lambda size: "ab" * size}))
 
 
@@ -123,9 +126,11 @@ TERM = {
     "group": "group tiny sim_0003 sim_0004",
     "reweigh": None,
     "rescore": "grade tiny --jobs 1",
+    "solutions": "solutions tiny --anyway",
     "export": "export tiny -o ../marks.csv",
     "export-canvas": "export tiny --format canvas --column hw0",
     "report": "report tiny",
+    "new-term": "new-term ../next",
     "demo": "demo demo --students 2 --chapter tiny",
 }
 

@@ -24,7 +24,7 @@ MAY_IMPORT = {
 
 # Each part of the classroom imports only those before it.
 CLASSROOM = "course gradebook lms roster deadlines late_policy compose release collect results grade marking"
-CLASSROOM_ORDER = [*CLASSROOM.split(), "creation", "simulation", "stock"]
+CLASSROOM_ORDER = [*CLASSROOM.split(), "creation", "new_term", "simulation", "stock"]
 
 
 def modules_imported():

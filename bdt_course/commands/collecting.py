@@ -18,10 +18,12 @@ def roster(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="An LMS's gradebook export, or a plain table.")],
 ) -> None:
     """Read the class list, before or after collecting."""
+    from bdt_course.classroom.results.rescheduling import follow_roster
     from bdt_course.classroom.roster.class_list import read_roster
 
     with opened() as (course, gradebook):
         enrolled = read_roster(course, gradebook, file)
+        follow_roster(course, gradebook, enrolled.joined)
     kind = "a plain table" if enrolled.source.name == "folder" else f"a list from {enrolled.source.title}"
     say(f"Read {counted(enrolled.listed, 'student')} from {file.name}, {kind}: {enrolled.new} new.")
     for remark in enrolled.remarks:
@@ -87,6 +89,7 @@ def link(
     student: Student,
 ) -> None:
     """Say which student is behind an account that the roster can't tell."""
+    from bdt_course.classroom.results.rescheduling import follow_roster
     from bdt_course.classroom.roster import matching
     from bdt_course.classroom.roster.transfers import join_work
 
@@ -94,6 +97,7 @@ def link(
         with gradebook.begin() as database:
             student = matching.link(database, account, student)
         joined = join_work(course, gradebook)
+        follow_roster(course, gradebook, joined)
     say(f"{account} is {student}.")
     _print_joined(joined)
 

@@ -1,5 +1,6 @@
 """Commands about time: due, extend, late-policy, timezone and handed-in. With no value, most show the present one."""
 
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -55,6 +56,7 @@ def extend(
         student = find_student(database, student, stand_ins(course, database, assignment))
         deadline = set_extension(course, database, assignment, student, " ".join(until))
     say(f"For {student}, {assignment} is due {time_text(deadline, course_zone(course))}.")
+    _print_if_solved(course, assignment, deadline)
     print_changes(changes)
 
 
@@ -136,6 +138,7 @@ def print_due(course: "Course", gradebook: "Gradebook", assignment: str) -> None
 
     with gradebook.connect() as database:
         deadlines, zone = read_deadlines(course, database, assignment), course_zone(course)
+    _print_if_solved(course, assignment, (deadlines.last() or (None,))[0])
     if deadlines.due is None:
         say(f"{assignment} has no due date.")
         return
@@ -145,6 +148,16 @@ def print_due(course: "Course", gradebook: "Gradebook", assignment: str) -> None
             say(f"For {student}, it is due {time_text(deadlines.due + extension, zone)}.")
     if not zone_is_set(course):
         say("The course's time zone is UTC until you set another, as in: bdt timezone America/New_York")
+
+
+def _print_if_solved(course: "Course", assignment: str, deadline: datetime | None) -> None:
+    from bdt_course.classroom.results import publication
+
+    if publication.read_publication(course, assignment) and (deadline is None or deadline > publication.now()):
+        say(
+            f"The solutions of {assignment} are out, so new work will be held. "
+            "Feedback pages leave the answers out while it is open."
+        )
 
 
 def print_changes(changes: "list[Change]") -> None:

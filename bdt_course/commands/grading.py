@@ -54,7 +54,7 @@ def accept(
     from bdt_course.classroom.gradebook.holds import accept_mark
     from bdt_course.classroom.release.loading import load_assignment
     from bdt_course.classroom.results.class_table import class_table
-    from bdt_course.classroom.results.feedback import write_feedback
+    from bdt_course.classroom.results.feedback import Feedback
     from bdt_course.classroom.roster.people import find_students
     from bdt_course.grading.result import score_text
 
@@ -74,7 +74,7 @@ def accept(
         lines = [line for line in class_table(course, gradebook, loaded) if line.submission in works]
         for line in lines:
             if line.record:
-                write_feedback(course, loaded.assignment, line.record)
+                Feedback(course, loaded).write(line.record)
     for line in lines:
         if line.record:
             say(f"{line.student}: {score_text(line.record.total)} points stand. The status is {line.status}.")
@@ -119,6 +119,8 @@ def _print_summary(summary: "Summary") -> None:
 
     if summary.released_again:
         say("The chapter or its solutions had been edited, so it was released again first.")
+    for remark in summary.remarks:
+        say(remark)
     if summary.upgraded:
         again = counted(len(summary.upgraded), "submission")
         say(f"So that all are marked alike, {again} that another version of bdt had graded went through this one too.")
@@ -126,12 +128,9 @@ def _print_summary(summary: "Summary") -> None:
         if line.work in summary.students and line.status != "needs_attention":
             for note in line.notes:
                 say(f"{line.student}: {note}")
-    moves = {work: f"from {score_text(old)} to {score_text(new)}" for work, (old, new) in summary.changed.items()}
-    for line in summary.lines:
-        if line.work in moves:
-            say(f"{line.student}: the mark changed {moves[line.work]}.")
-    for work in sorted(moves.keys() - {line.work for line in summary.lines}):
-        say(f"The work under {work}, which is not the one that counts, went {moves[work]}.")
+    for student, (old, new) in summary.changed.items():
+        now = "one that is held" if new is None else score_text(new)
+        say(f"{student}: the mark changed from {score_text(old)} to {now}.")
     statuses = ", ".join(
         f"{count} {status}" for status, count in sorted(Counter(line.status for line in summary.lines).items())
     )

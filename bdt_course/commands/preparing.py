@@ -1,4 +1,4 @@
-"""Commands that come before students have worked: init and release."""
+"""Commands that come before students have worked: init, new-term and release."""
 
 from pathlib import Path
 from typing import Annotated
@@ -23,6 +23,30 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or em
     say(f"Next, in that folder: bdt release {chapters[0]}")
 
 
+def new_term(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")]) -> None:
+    """Make next term's course: your edits and assignments on today's chapters, a new secret, and no student."""
+    from bdt_course.classroom.new_term.carrying import start_new_term
+
+    with opened(read_only=True) as (course, gradebook):
+        term = start_new_term(course, gradebook, folder)
+    say(f"Made next term's course in {folder}, with a new secret. Nothing in it is released yet.")
+    for label, names in (
+        ("With your edits", term.chapters.edited),
+        ("New in the package", term.chapters.new),
+        ("Left out, as you had deleted it", term.chapters.deleted),
+        ("Carried over", term.own),
+        ("Its exercises have new numbers", term.chapters.lists),
+        ("Left behind", term.left),
+    ):
+        for name in names:
+            say(f"{label}: {name}")
+    for sentence in term.to_settle:
+        say(sentence)
+    if any(sentence.startswith("Conflict") for sentence in term.to_settle):
+        say('Each conflict starts at "<<<<<<< yours". Keep what you want, and delete the three lines that mark it.')
+    say("Next, in that folder: bdt roster FILE")
+
+
 def release(
     assignment: AssignmentId,
     due: Annotated[str | None, typer.Option(metavar="TIME", help='The due date, such as "2030-01-31 23:59".')] = None,
@@ -33,6 +57,7 @@ def release(
     from bdt_course.classroom.release.own import release_own
     from bdt_course.classroom.release.publishing import release_chapter
     from bdt_course.classroom.results.rescheduling import move_due
+    from bdt_course.classroom.results.solutions import after_release
 
     with opened(assignment) as (course, gradebook):
         deadline = None if due is None else typed_time(course, due)
@@ -44,6 +69,8 @@ def release(
             for file in student_owned(course, assignment):
                 stub = course.release(assignment) / file
                 say(f"Students write {file}, so yours is left out. To give them a start, save one as {stub} first.")
+        for remark in after_release(course, gradebook, assignment):
+            say(remark)
         if deadline:
             changes = move_due(course, gradebook, assignment, deadline)
             print_due(course, gradebook, assignment)

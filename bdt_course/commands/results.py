@@ -1,4 +1,4 @@
-"""Commands that give out results: export."""
+"""Commands that give out results: solutions and export."""
 
 import sys
 from pathlib import Path
@@ -14,8 +14,32 @@ if TYPE_CHECKING:
     from bdt_course.classroom.results.lms_export import Exported
 
 
-def export(
+def solutions(
     assignment: AssignmentId,
+    anyway: Annotated[bool, typer.Option("--anyway", help="Even if late work would still earn marks.")] = False,
+    undo: Annotated[bool, typer.Option("--undo", help="Take them back, if no student has seen them.")] = False,
+) -> None:
+    """Write the worked solutions as one page to post, and put the right answers on the feedback pages."""
+    from bdt_course.classroom.results.solutions import give_solutions, take_back_solutions
+
+    with opened(assignment) as (course, gradebook):
+        if undo:
+            take_back_solutions(course, gradebook, assignment)
+            say("The solutions are off the feedback pages. Before you upload any zip of feedback, export it again.")
+            return
+        given = give_solutions(course, gradebook, assignment, despite_late_work=anyway)
+    say(f"Post this page: {given.page}")
+    say("Feedback pages show the right answers from now on. For your LMS, export and upload them again.")
+    if waiting := sum(line.status == "needs_attention" for line in given.lines):
+        say(f"Not so for {counted(waiting, 'student')} whose work is held or ungraded. Run: bdt grade {assignment}")
+    for title, other in given.withheld.items():
+        say(f"Left out: {title}, which is also in {other}. Run this again when that has closed.")
+
+
+def export(
+    assignment: Annotated[
+        str | None, typer.Argument(metavar="[ID]", help="The assignment. With none, the whole term's marks.")
+    ] = None,
     kind: Annotated[
         str, typer.Option("--format", metavar="LMS", help="Whose import it is for, such as canvas or moodle.")
     ] = "csv",
@@ -25,25 +49,38 @@ def export(
     ] = None,
     unscaled: Annotated[bool, typer.Option("--unscaled", help="Do not scale to the LMS's maximum.")] = False,
 ) -> None:
-    """Write the marks as CSV, or the marks and feedback that an LMS imports."""
-    from bdt_course.classroom.course.files import write_output
+    """Write an assignment's or the term's marks as CSV, or the marks and feedback that an LMS imports."""
     from bdt_course.classroom.lms import LMSS
     from bdt_course.classroom.release.loading import load_assignment
     from bdt_course.classroom.results.lms_export import export_for
     from bdt_course.classroom.results.plain_csv import export_plain
+    from bdt_course.classroom.results.term_table import term_csv
 
     if (kind := kind.lower()) not in ("csv", *LMSS):
         raise CourseError(f"There is no format {kind!r}. There are: {', '.join(['csv', *sorted(LMSS)])}.")
+    if assignment is None:
+        if kind != "csv" or column or unscaled:
+            raise CourseError("An LMS takes one assignment at a time. Name one, as in: bdt export ID --format LMS")
+        with opened(read_only=True) as (course, gradebook):
+            _write_table(term_csv(course, gradebook), output)
+        return
     with opened(assignment, in_steps=True) as (course, gradebook):
         loaded = load_assignment(course, gradebook, assignment)
         if kind != "csv":
             exported = export_for(course, gradebook, loaded, LMSS[kind], output, column=column, scale=not unscaled)
             _print_exported(exported, assignment, LMSS[kind].how_to_upload)
-        elif output is None:
-            sys.stdout.write(export_plain(course, gradebook, loaded))
         else:
-            write_output(output, export_plain(course, gradebook, loaded).encode())
-            say(f"Wrote {output}")
+            _write_table(export_plain(course, gradebook, loaded), output)
+
+
+def _write_table(text: str, output: Path | None) -> None:
+    from bdt_course.classroom.course.files import write_output
+
+    if output is None:
+        sys.stdout.write(text)
+    else:
+        write_output(output, text.encode())
+        say(f"Wrote {output}")
 
 
 def _print_exported(exported: "Exported", assignment: str, how_to_upload: str) -> None:

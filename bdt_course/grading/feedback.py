@@ -1,7 +1,7 @@
 """The feedback page: one file that a student can read offline."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
@@ -66,14 +66,14 @@ def feedback_page(
     problem: str = "",
     penalty: float = 0.0,
     adjustment: Adjustment | None = None,
+    right_answers: Mapping[str, Markup] | None = None,
 ) -> str:
     standings = [standing for standing in standings if standing.mark.notebook == released.name]
-    heading = re.match(r"# (.+)", released.slots[0].source) if not released.slots[0].is_code else None
     return PAGES.get_template("feedback.html").render(
         student=student,
-        title=heading[1] if heading else released.name,
+        title=page_title(released),
         standings=standings,
-        statements={slot.name: _statement_html(released.statement(slot)) for slot in released.slots if slot.graded},
+        statements={slot.name: statement_html(released.statement(slot)) for slot in released.slots if slot.graded},
         total=round(
             sum(standing.score or 0 for standing in standings) - penalty + (adjustment.points if adjustment else 0), 6
         ),
@@ -83,9 +83,15 @@ def feedback_page(
         problem=problem,
         penalty=penalty,
         adjustment=adjustment,
+        right_answers=right_answers or {},
     )
 
 
+def page_title(released: ReleasedNotebook) -> str:
+    heading = re.match(r"# (.+)", released.slots[0].source) if not released.slots[0].is_code else None
+    return heading[1] if heading else released.name
+
+
 @lru_cache(maxsize=256)
-def _statement_html(statement: str) -> Markup:
+def statement_html(statement: str) -> Markup:
     return markdown_html(EXERCISE_HEADING.sub("", statement))

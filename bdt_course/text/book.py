@@ -12,6 +12,7 @@ from nbformat import NotebookNode
 from bdt_course.errors import CourseError
 from bdt_course.exercises.authoring import Chapter, load_chapter
 from bdt_course.materials import chapter_ids, notebook_path, solutions_path
+from bdt_course.text.conflicts import refuse_conflicts
 from bdt_course.text.passages import Passage, graded_name, passages
 from bdt_course.text.places import Place
 
@@ -24,7 +25,7 @@ def read_notebook(path: Path) -> NotebookNode:
 
 def _notebook(path: Path, data: bytes) -> NotebookNode:
     try:
-        return nbformat.reads(data.decode("utf-8-sig"), as_version=4)
+        return nbformat.reads(refuse_conflicts(path, data.decode("utf-8-sig")), as_version=4)
     except ValueError as error:
         raise CourseError(f"{path} is not a notebook: {error}") from None
 
@@ -38,7 +39,7 @@ def _parsed(path: Path, data: bytes) -> tuple[NotebookNode, list[Passage]]:
 
 def read_solutions(root: Path, chapter_id: str) -> Chapter:
     path = solutions_path(root, chapter_id)
-    chapter = load_chapter(path.read_text(encoding="utf-8-sig"), str(path))
+    chapter = load_chapter(refuse_conflicts(path, path.read_text(encoding="utf-8-sig")), str(path))
     if chapter.id != chapter_id:
         raise CourseError(f"{path} makes the chapter {chapter.id!r}, but its name says {chapter_id!r}.")
     return chapter

@@ -153,7 +153,7 @@ def test_a_regrade_lists_each_member_and_not_an_attempt_that_does_not_count(due)
     assert "b: the mark changed from 30 to 40" in said
     collect(due, {LATE: work(60)})
     said = bdt(due, "grade", "hw", "--jobs", 1).out
-    assert "the mark changed" not in said and "went from 40 to 60" in said
+    assert "the mark changed" not in said and "Graded 2 submissions" in said
 
 
 def test_a_new_policy_says_when_the_attempt_on_time_takes_over(due):

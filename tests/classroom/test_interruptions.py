@@ -23,7 +23,19 @@ from tests.disk_tools import CAN_FAIL, KILLED, contents, differences, in_a_fork
 from tests.term_tools import BY_HAND, TERM, take, use_tiny_materials
 
 SAMPLE = None if os.environ.get("BDT_EVERY_WRITE") else 3
-IN_STEPS = {"init", "compose", "demo", "grade", "grade-again", "rescore", "mark", "export", "export-canvas", "report"}
+IN_STEPS = {
+    "new-term",
+    "init",
+    "compose",
+    "demo",
+    "grade",
+    "grade-again",
+    "rescore",
+    "mark",
+    "export",
+    "export-canvas",
+    "report",
+}
 
 
 @pytest.fixture(scope="module")

@@ -10,6 +10,7 @@ from charset_normalizer import from_bytes
 
 from bdt_course.errors import CourseError
 from bdt_course.materials import chapter_ids, list_path
+from bdt_course.text.conflicts import refuse_conflicts
 
 GUIDE = """\
 # One exercise a line, in the order in which students get them. After an edit, run: bdt release {name}
@@ -58,14 +59,18 @@ def at_line(origin: str, line: int) -> Iterator[None]:
 
 
 def read_list(root: Path, name: str) -> ExerciseList:
-    path = list_path(root, name)
-    origin = path.relative_to(root).as_posix()
+    origin = list_path(Path(), name).as_posix()
     if name in chapter_ids(root):
         raise CourseError(f"{origin} has the name of a chapter. Rename it.")
+    return parse_list(name, refuse_conflicts(Path(origin), list_text(root, name)), origin)
+
+
+def list_text(root: Path, name: str) -> str:
+    path = list_path(root, name)
     text = from_bytes(path.read_bytes(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
     if text is None:
-        raise CourseError(f"{origin} is not text. Save it as plain text in UTF-8.")
-    return parse_list(name, str(text), origin)
+        raise CourseError(f"{path.relative_to(root)} is not text. Save it as plain text in UTF-8.")
+    return str(text)
 
 
 def parse_list(name: str, text: str, origin: str = "") -> ExerciseList:

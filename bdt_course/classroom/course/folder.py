@@ -44,7 +44,7 @@ class Course:
     def __init__(self, folder: Path, *, being_made: bool = False) -> None:
         folder = folder.resolve()
         if (folder / UNFINISHED).exists() and not being_made:
-            raise CourseError(f"The making of {folder} was interrupted. Run the same bdt init or bdt demo again.")
+            raise CourseError(f"The making of {folder} was interrupted. Run the command that began it again.")
         if not (folder / CONFIG_FILE).is_file() and not (folder / "source").is_dir():
             raise CourseError(f"{folder} is not a course folder. Go to one, or make one with: bdt init DIR")
         self.config_file = folder / CONFIG_FILE
@@ -170,7 +170,13 @@ class Course:
         return self.root / self.layout.directory_structure.format(**fields)
 
     def students_who_submitted(self, assignment: str) -> list[str]:
-        before, after = str(self.submitted("\0", assignment)).split("\0")
+        return self._students_with(self.submitted, assignment)
+
+    def students_with_feedback(self, assignment: str) -> list[str]:
+        return self._students_with(self.feedback, assignment)
+
+    def _students_with(self, locate: Callable[[str, str], Path], assignment: str) -> list[str]:
+        before, after = str(locate("\0", assignment)).split("\0")
         pattern = re.compile(f"{re.escape(before)}(.+){re.escape(after)}", re.DOTALL)
         folders = glob.glob(f"{glob.escape(before)}*{glob.escape(after)}")  # noqa: PTH207
         students = {found[1] for folder in folders if Path(folder).is_dir() and (found := pattern.fullmatch(folder))}

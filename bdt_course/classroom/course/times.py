@@ -1,6 +1,7 @@
 """Times as people and LMSs write them. They are kept as nbgrader keeps them: in UTC, with no zone attached."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import cache
@@ -28,6 +29,7 @@ _ZONED = re.compile(
       | (?![ap]\.?m\b)(?P<name>[a-z][\w/+-]*) )""",
     re.IGNORECASE | re.VERBOSE,
 )
+_AS_STAMPED = re.compile(r"20\d\d-\d\d-\d\d [0-2]\d:\d\d:\d\d(?:\.\d{6})?")
 
 
 class BadTime(ValueError):
@@ -107,6 +109,10 @@ def refuse_clock_change(written: Written, course_zone: tzinfo) -> None:
 
 
 def _read_clock(text: str, whole_day: bool) -> datetime:
+    if _AS_STAMPED.fullmatch(text):
+        # Each command reads a whole class's stamps, and dateutil is slow.
+        with suppress(ValueError):
+            return datetime.fromisoformat(text)
     text = re.sub(r"[^\W\d]+(?:-feira)?\.?", _in_english, text)
     dotted = re.search(r"(?<![\d.])\d\d?\.\d\d?\.\d{4}", text) is not None
     try:

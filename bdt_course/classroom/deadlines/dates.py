@@ -51,6 +51,14 @@ class Deadlines:
             return in_nbgrader
         return max(row.until - self.due, timedelta()) if row.until and self.due else row.span
 
+    def due_for(self, student: str) -> datetime | None:
+        return self.due and self.due + (self.extension(student) or timedelta())
+
+    def last(self) -> tuple[datetime, str] | None:
+        """The latest deadline, and the student whose it is, unless it is the whole class's."""
+        student = max(["", *self.granted, *self.in_nbgrader], key=lambda each: self.extension(each) or timedelta())
+        return (due, student) if (due := self.due_for(student)) else None
+
 
 def read_deadlines(course: Course, database: Connection, assignment: str) -> Deadlines:
     due = database.scalar(select(ASSIGNMENT.c.duedate).filter_by(name=assignment))

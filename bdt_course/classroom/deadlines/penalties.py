@@ -24,7 +24,7 @@ from bdt_course.classroom.roster.accounts import Earlier, HandIn
 from bdt_course.classroom.roster.transfers import attempts_folder
 from bdt_course.grading.result import score_text
 
-_FURTHEST_ZONE = timedelta(hours=14)
+FURTHEST_ZONE = timedelta(hours=14)
 _UNSETTLED = "A late penalty may still be taken off this mark."
 
 
@@ -49,14 +49,14 @@ class Lateness:
     ) -> None:
         self._course, self._assignment, self._hand_ins, self._authors = course, assignment, hand_ins, authors
         self._zone, self._policy = course_zone(course), LatePolicy(course)
-        self._deadlines = read_deadlines(course, database, assignment)
+        self.deadlines = read_deadlines(course, database, assignment)
         self._submissions: list[dict[str, Any]] = []
         self._notebooks: list[dict[str, Any]] = []
         self._copied: list[dict[str, Any]] = []
 
     def settle(self, record: Record, stamp: bytes | None) -> str:
         """Bring the record's times and penalties up to date. Returns why its penalty can't be known, if it can't."""
-        hand_in, due = self._hand_ins.get(record.student), self._due(record.student)
+        hand_in, due = self._hand_ins.get(record.student), self.due(record.student)
         stored = (record.handed_in, record.extension)
         try:
             # Work that nbgrader graded may have been given its time in the gradebook alone.
@@ -65,7 +65,7 @@ class Lateness:
         except BadTime as reason:
             record.lateness = _UNSETTLED
             return str(reason)
-        record.extension = self._deadlines.extension(record.student)
+        record.extension = self.deadlines.extension(record.student)
         if record.extension != stored[1]:
             self._copied.append({"who": record.student, "copied": record.extension})
         if stored != (record.handed_in, record.extension):
@@ -86,10 +86,10 @@ class Lateness:
 
     def on_time_attempt(self, work: str) -> OnTime | None:
         """The last attempt that costs nothing, if the one that replaced it may cost something."""
-        hand_in, due = self._hand_ins.get(work), self._due(work)
+        hand_in, due = self._hand_ins.get(work), self.due(work)
         if hand_in is None or not hand_in.earlier or due is None or not self._policy.applies:
             return None
-        moment = self._stamped(self._course.submitted(work, self._assignment))
+        moment = self.handed_in(work)
         if not self._may_cost(work, moment, hand_in):
             return None
         for each in sorted(hand_in.earlier, key=lambda each: (each.order, each.number), reverse=True):
@@ -129,8 +129,11 @@ class Lateness:
 
     def lacks_time(self, work: str) -> bool:
         """Whether only the LMS's word says that it is late."""
-        hand_in, moment = self._hand_ins.get(work), self._stamped(self._course.submitted(work, self._assignment))
+        hand_in, moment = self._hand_ins.get(work), self.handed_in(work)
         return hand_in is not None and hand_in.late and self._late(work, moment, hand_in) is None
+
+    def handed_in(self, work: str) -> datetime | None:
+        return self._stamped(self._course.submitted(work, self._assignment))
 
     def store(self, database: Connection) -> None:
         """Copy what has changed to nbgrader's columns, for its own export and formgrader."""
@@ -140,16 +143,16 @@ class Lateness:
             ours = update(DEADLINES).filter_by(assignment=self._assignment, student=bindparam("who"))
             database.execute(ours, self._copied)
 
-    def _due(self, work: str) -> datetime | None:
-        granted = (self._deadlines.extension(s) for s in [work, *self._authors.get(work, ())])
-        return self._deadlines.due and self._deadlines.due + max(filter(None, granted), default=timedelta())
+    def due(self, work: str) -> datetime | None:
+        granted = (self.deadlines.extension(s) for s in [work, *self._authors.get(work, ())])
+        return self.deadlines.due and self.deadlines.due + max(filter(None, granted), default=timedelta())
 
     def _late(self, work: str, moment: datetime | None, attempt: HandIn | Earlier | None) -> timedelta | None:
         """None if it is not known."""
-        if (due := self._due(work)) and moment:
+        if (due := self.due(work)) and moment:
             return moment - due
         # The LMS does not know of an extension, and work was handed in no later than it was collected.
-        if due and due != self._deadlines.due and attempt and attempt.late and attempt.collected:
+        if due and due != self.deadlines.due and attempt and attempt.late and attempt.collected:
             return timedelta() if datetime.fromisoformat(attempt.collected) <= due else None
         return None
 
@@ -166,12 +169,12 @@ class Lateness:
             return None
 
     def _doubt(self, work: str, hand_in: HandIn | None, late: timedelta | None, stamp: bytes | None) -> str:
-        if late is not None and stamp and abs(late) < _FURTHEST_ZONE and self._deadlines.zone_doubts is not None:
+        if late is not None and stamp and abs(late) < FURTHEST_ZONE and self.deadlines.zone_doubts is not None:
             if hand_in and stamp == hand_in.stamp.encode():
                 zoned = bool(hand_in.clock and datetime.fromisoformat(hand_in.clock).tzinfo)
             else:
                 zoned = read_time(stamp.decode("utf-8-sig", errors="replace")).zone is not None
-            if zoned == self._deadlines.zone_doubts:
+            if zoned == self.deadlines.zone_doubts:
                 return "Whether this is late depends on the time zone, which is not set. Run: bdt timezone ZONE"
         if late is not None or hand_in is None:
             return ""
@@ -192,5 +195,5 @@ class Lateness:
         for (notebook, row), score in scores.items():
             penalty = self._policy.penalty(record.student, score, late) if late > timedelta() else 0.0
             if penalty != record.penalties[notebook]:
-                record.penalties[notebook], record.penalty_moved = penalty, True
+                record.penalties[notebook] = penalty
                 self._notebooks.append({"row": row, "late_submission_penalty": penalty or None})

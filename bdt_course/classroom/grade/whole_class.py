@@ -18,8 +18,9 @@ from bdt_course.classroom.release.proving import REFERENCE, reference_submission
 from bdt_course.classroom.release.publishing import edited_since_release, release_chapter
 from bdt_course.classroom.results.class_table import class_table
 from bdt_course.classroom.results.counted import Counted
-from bdt_course.classroom.results.feedback import write_feedback
+from bdt_course.classroom.results.feedback import Feedback
 from bdt_course.classroom.results.lines import Line
+from bdt_course.classroom.results.solutions import after_release
 from bdt_course.errors import CourseError
 from bdt_course.grading.pipeline import layered
 from bdt_course.grading.result import Result
@@ -29,7 +30,7 @@ from bdt_course.grading.submission import Submission, read_submission
 
 @dataclass
 class Summary:
-    """``changed`` has the totals before and after, for each submission whose total a regrade has moved.
+    """``changed`` has the marks before and after, for each student whose mark a regrade has moved. None is held.
 
     ``students`` are those who were graded in this run, and ``upgraded`` those who were only because of an upgrade.
     """
@@ -38,7 +39,8 @@ class Summary:
     students: set[str] = field(default_factory=set)
     released_again: bool = False
     upgraded: list[str] = field(default_factory=list)
-    changed: dict[str, tuple[float, float]] = field(default_factory=dict)
+    changed: dict[str, tuple[float, float | None]] = field(default_factory=dict)
+    remarks: list[str] = field(default_factory=list)
 
 
 def grade_class(
@@ -61,7 +63,9 @@ def grade_class(
         )
     summary = Summary(released_again=edited_since_release(course, name))
     if summary.released_again:
-        release_chapter(course, gradebook, name)
+        with gradebook.begin():
+            release_chapter(course, gradebook, name)
+            summary.remarks = after_release(course, gradebook, name)
     loaded = load_assignment(course, gradebook, name)
     with gradebook.begin() as database:
         records, earlier = read_records(database, name), graded_by_another(database, name, loaded.grader)
@@ -69,16 +73,18 @@ def grade_class(
         bring_back(course, database, name, counted, records)
         pass_marks_on(database, name, counted, records)
     everyone = counted.to_grade
-    students = [student for student in everyone if force or _is_due(course, loaded, student, records.get(student))]
+    students = [each for each in everyone if force or _is_due(course, loaded, counted, records.get(each))]
     if students and not force:
         # One version grades a whole class, so that the same work never has two marks.
         summary.upgraded = sorted(earlier.intersection(everyone) - set(students))
         students += summary.upgraded
-    totals = {s: r.stored_total for s, r in records.items() if r.fingerprint and not r.problem}
+    graded = (each for each in records.values() if each.fingerprint and not each.problem)
+    before = {each.student: (each.stored_total, sum(each.penalties.values())) for each in graded}
     del records
+    feedback = Feedback(course, loaded)
     if students:
         assignment = dataclasses.replace(loaded.assignment, sandboxed=sandboxed, environment=course.environment())
-        writer = _Writer(course, gradebook, loaded, students)
+        writer = _Writer(course, gradebook, loaded, students, feedback)
         progress(0, len(students))
         if scheduler:
             results = grade_on_cluster(assignment, writer.submissions(), scheduler)
@@ -87,26 +93,38 @@ def grade_class(
         for record in writer.write_all(results):
             summary.students.add(record.student)
             progress(len(summary.students), len(students))
-            if not record.problem and totals.get(record.student, record.total) != record.total:
-                summary.changed[record.student] = (totals[record.student], record.total)
     summary.lines = class_table(course, gradebook, loaded)
     # People's marks and comments may have changed since the other pages were written, and lateness is known only now.
     for line in summary.lines:
-        fresh = line.student in summary.students and line.student == line.work and not line.team
-        if line.record and (not fresh or line.record.lateness or line.record.penalty_moved or line.record.doubts):
-            write_feedback(course, loaded.assignment, line.record)
+        if line.record:
+            feedback.write(line.record)
+        attempts = counted.attempts(line.submission)
+        if summary.students.intersection(attempts) and (
+            move := _move(line, [*filter(None, map(before.get, attempts))])
+        ):
+            summary.changed[line.student] = move
+    feedback.remove_strays(summary.lines)
     copy_secrets(course, name, counted.teams)
     return summary
 
 
-def _is_due(course: Course, loaded: Loaded, student: str, record: Record | None) -> bool:
-    assignment = loaded.assignment
+def _move(line: Line, before: list[tuple[float, float]]) -> tuple[float, float | None] | None:
+    """``before`` has the total and the penalty of each attempt, of which the better counted."""
+    if not before or line.record is None or line.record.problem:
+        return None
+    old = round(max(total - penalty for total, penalty in before), 6)
+    old = line.record.adjustment.applied_to(old) if line.record.adjustment else old
+    same = line.record.total in [total for total, _ in before] if line.score is None else line.score == old
+    return None if same else (old, line.score)
+
+
+def _is_due(course: Course, loaded: Loaded, counted: Counted, record: Record | None) -> bool:
     # What is held is tried again, since its cause may have been put right on this side.
     if record is None or record.holds:
         return True
-    outputs = [course.autograded(student, assignment.name) / f"{book.name}.ipynb" for book in assignment.notebooks]
-    submission = read_submission(student, course.submitted(student, assignment.name), course.limits)
-    return record.fingerprint != loaded.fingerprint(submission) or not (
+    folder = course.autograded(record.student, loaded.name)
+    outputs = [folder / f"{book.name}.ipynb" for book in loaded.assignment.notebooks]
+    return record.fingerprint != loaded.fingerprint(counted.digests.of(record.student)) or not (
         record.problem or all(map(Path.is_file, outputs))
     )
 
@@ -114,20 +132,22 @@ def _is_due(course: Course, loaded: Loaded, student: str, record: Record | None)
 class _Writer:
     """Reads submissions for the workers, and is the one writer of their results."""
 
-    def __init__(self, course: Course, gradebook: Gradebook, loaded: Loaded, students: list[str]) -> None:
+    def __init__(
+        self, course: Course, gradebook: Gradebook, loaded: Loaded, students: list[str], feedback: Feedback
+    ) -> None:
         self._course, self._gradebook, self._loaded, self._students = course, gradebook, loaded, students
-        self._assignment = loaded.assignment
+        self._assignment, self._feedback = loaded.assignment, feedback
         self._recorder = Recorder(gradebook, loaded.assignment.name, loaded.assignment.rubrics)
         self._shared_files = course.support_files(loaded.assignment.name)
         self._reference = reference_submission(course, loaded.assignment)
-        self._in_flight: dict[str, tuple[str, str]] = {}
+        self._in_flight: dict[str, str] = {}
 
     def submissions(self) -> Iterator[Submission]:
         yield self._reference
         for student in self._students:
             folder = self._course.submitted(student, self._assignment.name)
             submission = read_submission(student, folder, self._course.limits)
-            self._in_flight[student] = self._loaded.fingerprint(submission), submission.digest()
+            self._in_flight[student] = submission.digest()
             yield submission
 
     def write_all(self, results: Iterator[Result]) -> Iterator[Record]:
@@ -148,11 +168,12 @@ class _Writer:
 
     def _write(self, result: Result) -> Record:
         course, name, student = self._course, self._assignment.name, result.student
-        fingerprint, work = self._in_flight.pop(student)
+        work = self._in_flight.pop(student)
+        fingerprint = self._loaded.fingerprint(work)
         ours = {n: data for n, data in self._shared_files.items() if n not in self._assignment.student_owned}
         with self._gradebook.begin() as database:
             write_folder(course.autograded(student, name), {} if result.problem else layered(result.autograded, ours))
             self._recorder.record(database, result, fingerprint if result.final else "", work, self._loaded.grader)
             record = read_records(database, name, student)[student]
-            write_feedback(course, self._assignment, record)
+            self._feedback.write(record)
         return record

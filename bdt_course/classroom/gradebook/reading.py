@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, select
@@ -22,10 +23,14 @@ from bdt_course.classroom.gradebook.tables import (
     RELEASED_NOTEBOOK,
     SUBMISSION,
 )
-from bdt_course.classroom.gradebook.writing import ACCEPTED, HOLDS, is_outdated
+from bdt_course.classroom.gradebook.writing import ACCEPTED, HOLDS, WORK, is_outdated
 from bdt_course.exercises.plain import loads
 from bdt_course.grading.feedback import Standing
 from bdt_course.grading.result import Adjustment, Mark
+
+_STATE = attrgetter(
+    "auto_score", "manual_score", "extra_credit", "needs_manual_grade", "points", "marking", "marking_score"
+)
 
 
 @dataclass
@@ -34,7 +39,8 @@ class Record:
 
     ``grades`` and ``comments`` are by (notebook, cell). ``penalties`` are nbgrader's late penalties, by notebook.
     ``class_table`` brings those up to date, and then ``lateness`` says how late the work is, if it is. It also
-    adds the ``doubts`` that only the roster, the LMS or the rest of the class can raise.
+    adds the ``doubts`` that only the roster, the LMS or the rest of the class can raise, and in ``answers_shown``
+    the cells whose right answers the student may see.
     """
 
     student: str
@@ -51,9 +57,18 @@ class Record:
     penalties: dict[str, float] = field(default_factory=dict)
     id: str = ""
     lateness: str = ""
-    penalty_moved: bool = False
     adjustment: Adjustment | None = None
     doubts: list[str] = field(default_factory=list)
+    answers_shown: list[str] = field(default_factory=list)
+
+    @property
+    def work_digest(self) -> str:
+        """Of the submission as it was last graded. Format 1 kept none."""
+        return str(self.review.get(WORK, ""))
+
+    def grade_state(self, place: tuple[str, str]) -> tuple[Any, ...]:
+        """All that a cell's standing follows from."""
+        return _STATE(self.grades[place])
 
     def score(self, notebook: str, cell: str) -> float | None:
         """Only extra credit takes it past the cell's points. A cell that is worth nothing needs no marker."""
@@ -67,6 +82,10 @@ class Record:
     def total(self) -> float:
         """The points so far, before any late penalty."""
         return round(sum(self.score(*cell) or 0 for cell in self.grades), 6)
+
+    @property
+    def after_penalty(self) -> float:
+        return round(self.total - sum(self.penalties.values()), 6)
 
     @property
     def stored_total(self) -> float:
@@ -139,8 +158,7 @@ def read_records(database: Connection, assignment: str, student: str | None = No
         records[row.student_id].grades[row.notebook, row.cell] = row
         records[row.student_id].penalties[row.notebook] = row.late_submission_penalty or 0.0
     for row in comments:
-        if row.manual_comment:
-            records[row.student_id].comments[row.notebook, row.cell] = row.manual_comment
+        records[row.student_id].comments[row.notebook, row.cell] = row.manual_comment
     # A record whose submission was removed with nbgrader's own tools has no marks left to speak of.
     return {name: record for name, record in records.items() if record.student}
 
@@ -163,7 +181,7 @@ def _queries(one_student: bool) -> list[Any]:
         .join(SUBMISSION, NOTEBOOK.c.assignment_id == SUBMISSION.c.id)
         .join(ASSIGNMENT, SUBMISSION.c.assignment_id == ASSIGNMENT.c.id)
         .where(*where)
-        for table, rows in ((GRADE, GRADES), (COMMENT, select(COMMENT)))
+        for table, rows in ((GRADE, GRADES), (COMMENT, select(COMMENT).where(COMMENT.c.manual_comment != "")))
     ]
     theirs = (ADJUSTMENTS.c.assignment == ASSIGNMENT.c.name) & (ADJUSTMENTS.c.student == SUBMISSION.c.student_id)
     adjusted = select(SUBMISSION, ADJUSTMENTS.c.points, ADJUSTMENTS.c.reason).select_from(

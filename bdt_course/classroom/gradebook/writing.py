@@ -28,7 +28,7 @@ INTERRUPTED = "Grading was interrupted before this submission was finished. Grad
 
 # Beside the marks' labels, a record's review has the doubts about it, those that a person has accepted, and a digest
 # of the work that was last graded.
-HOLDS, ACCEPTED, _WORK = "holds", "accepted", "work"
+HOLDS, ACCEPTED, WORK = "holds", "accepted", "work"
 
 
 class Recorder:
@@ -68,7 +68,7 @@ class Recorder:
         stored = database.execute(select(RECORDS).filter_by(assignment=self._assignment, student=student)).one()
         review, earlier = json.loads(stored.review), loads(stored.marks)
         _keep_accepted(review, fingerprint, work, result.holds)
-        review[HOLDS], review[_WORK] = result.holds, work
+        review[HOLDS], review[WORK] = result.holds, work
         _find_or_add(database, STUDENT, id=student)
         submission = _find_or_add(database, SUBMISSION, assignment_id=self._assignment_id, student_id=student)
         for name in self._notebooks:
@@ -145,7 +145,7 @@ def _keep_accepted(review: dict[str, Any], fingerprint: str, work: str, holds: S
     accepted_for, doubts = review.pop(ACCEPTED, (None, []))
     if accepted_for == fingerprint:
         review[ACCEPTED] = [fingerprint, doubts]
-    elif review.get(_WORK) == work and (kept := [each for each in doubts if each not in holds]):
+    elif review.get(WORK) == work and (kept := [each for each in doubts if each not in holds]):
         review[ACCEPTED] = [fingerprint, kept]
 
 

@@ -17,7 +17,7 @@ class Canvas(Lms):
     name, title = "canvas", "Canvas"
     id_kind = name
     own_headings = ("SIS User ID", "SIS Login ID", "Section", "canvas_user_id", "canvas_group_id")
-    teams_share_feedback = True
+    teams_share_feedback = marks_late_work = True
     where_teams_are = "If it is a group's, download the group set's CSV from People, then run: bdt roster FILE"
     how_to_upload = "In Canvas: Grades > Import for the marks, and the assignment's Re-Upload Submissions for the zip."
 

@@ -122,6 +122,7 @@ class Source(ABC):
     handle_is_id: ClassVar[bool] = False
     # The kind of id that its handles are, where its class list gives one for everybody.
     id_kind: ClassVar[str] = ""
+    marks_late_work: ClassVar[bool] = False
     where_times_are: ClassVar[str] = ""
     where_teams_are: ClassVar[str] = ""
 

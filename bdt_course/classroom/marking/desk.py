@@ -34,7 +34,7 @@ from bdt_course.classroom.marking.work import Work, read_work
 from bdt_course.classroom.release.loading import load_assignment
 from bdt_course.classroom.results.class_table import class_table
 from bdt_course.classroom.results.counted import Counted
-from bdt_course.classroom.results.feedback import refreshed_pages
+from bdt_course.classroom.results.feedback import Feedback
 from bdt_course.classroom.results.lines import Line
 from bdt_course.errors import CourseError
 from bdt_course.exercises.key import WrittenQuestion, read_key
@@ -128,7 +128,7 @@ class Desk:
     def update_feedback(self, student: str) -> None:
         """Bring the late penalty, which depends on the mark, and then each author's page up to date."""
         for line in class_table(self.course, self._gradebook, self._loaded, student):
-            refreshed_pages(self.course, self._loaded.assignment, line)
+            Feedback(self.course, self._loaded).refresh(line)
 
     def comments(self, question: Question) -> list[str]:
         """The paragraphs that any marker has written on this question, the commonest first."""

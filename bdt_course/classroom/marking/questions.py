@@ -8,6 +8,7 @@ from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.gradebook.released import stored_notebooks
 from bdt_course.classroom.gradebook.transactions import Gradebook
 from bdt_course.classroom.release.loading import graded_cells
+from bdt_course.classroom.results.right_answers import own_variant
 from bdt_course.errors import CourseError
 from bdt_course.exercises.authoring import load_chapter
 from bdt_course.exercises.key import Key
@@ -48,11 +49,7 @@ class Models:
         self._chapter = load_chapter(key.solutions) if key else None
 
     def numbers(self, question: Question, verdict: Verdict | None, login: str) -> dict[str, Any]:
-        """Those that the answer was judged on or, if it could not be, those of the login."""
-        if verdict and verdict.given:
-            return verdict.given
-        asked = self._asked.get(question.slot.name)
-        return asked.given(login) if asked and asked.givens and login else {}
+        return own_variant(self._asked.get(question.slot.name), verdict, login)
 
     def answer(self, question: Question, given: dict[str, Any]) -> list[Cell]:
         asked = self._asked.get(question.slot.name)

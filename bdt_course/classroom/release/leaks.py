@@ -112,7 +112,7 @@ def refuse_leaks(
                 place = f"The cell of {file} that starts {opening!r} (cell {number})"
                 raise CourseError(f"{name} was not released. {place} holds {found}. Take that out.")
     for file, data in files.items():
-        for content in _contents(data):
+        for content in contents_of(data):
             if found := _leak(content, secrets, regions):
                 advice = "Students would get this file: move it elsewhere, or take that out"
                 raise CourseError(f"{name} was not released. {file} holds {found}. {advice}.")
@@ -132,7 +132,7 @@ def _leak(data: bytes, secrets: Sequence[Secret], regions: list[tuple[str, str]]
     return None
 
 
-def _contents(data: bytes) -> Iterator[bytes]:
+def contents_of(data: bytes) -> Iterator[bytes]:
     yield data
     # An archive that cannot be opened here is passed on as it is.
     if data.startswith(b"PK"):

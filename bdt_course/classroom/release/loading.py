@@ -12,7 +12,7 @@ from bdt_course.classroom.compose.choices import sources_of
 from bdt_course.classroom.compose.lists import read_list
 from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.course.library import library_folder, package_files
-from bdt_course.classroom.gradebook.released import StoredNotebook, stored_notebooks
+from bdt_course.classroom.gradebook.released import StoredNotebook, released_names, stored_notebooks
 from bdt_course.classroom.gradebook.transactions import Gradebook
 from bdt_course.errors import CourseError
 from bdt_course.exercises.key import parse_key
@@ -38,6 +38,10 @@ class Loaded:
     assignment: Assignment
     version: str
 
+    @property
+    def name(self) -> str:
+        return self.assignment.name
+
     @cached_property
     def points(self) -> float:
         slots = [slot for book in self.assignment.notebooks for slot in book.slots]
@@ -53,8 +57,9 @@ class Loaded:
         installed = package_files(PACKAGE, ("grading", "exercises", *(() if self.assignment.library else LIBRARY)))
         return Submission("", installed | self.assignment.library).digest()
 
-    def fingerprint(self, submission: Submission) -> str:
-        return hashlib.sha256(f"{self.version}/{submission.digest()}".encode()).hexdigest()
+    def fingerprint(self, digest: str) -> str:
+        """Of the submission with this digest, under this version of the assignment."""
+        return hashlib.sha256(f"{self.version}/{digest}".encode()).hexdigest()
 
 
 def load_assignment(course: Course, gradebook: Gradebook, name: str) -> Loaded:
@@ -82,6 +87,12 @@ def load_assignment(course: Course, gradebook: Gradebook, name: str) -> Loaded:
     *limits, passed = dataclasses.astuple(course.limits)
     everything = repr((edition, cells, files, assignment.key_text, assignment.student_owned, (*limits, *passed)))
     return Loaded(assignment, hashlib.sha256(everything.encode()).hexdigest())
+
+
+def released_assignments(course: Course, gradebook: Gradebook) -> list[str]:
+    """With any that the gradebook has lost, so that loading it says so."""
+    keys = key_path(course.root, "any").parents[1].glob("*/key.json")
+    return sorted({*released_names(gradebook), *(path.parent.name for path in keys)})
 
 
 def graded_cells(assignment: Assignment) -> list[tuple[ReleasedNotebook, Slot, str]]:

@@ -14,6 +14,7 @@ from bdt_course.classroom.release.loading import Loaded
 from bdt_course.classroom.results.counted import Counted
 from bdt_course.classroom.results.doubts import raise_doubts
 from bdt_course.classroom.results.lines import Line, submission_line
+from bdt_course.classroom.results.publication import read_publication
 from bdt_course.classroom.roster.matching import in_doubt
 from bdt_course.classroom.roster.people import People
 from bdt_course.grading.result import Adjustment
@@ -38,6 +39,8 @@ def class_table(course: Course, gradebook: Gradebook, loaded: Loaded, only: str 
         records = {who: record for work in works for who, record in read_records(database, name, work).items()}
     hand_ins, lines = counted.hand_ins, dict[str, Line]()
     remarks = raise_doubts(counted, people, logins, records)
+    if publication := read_publication(course, name):
+        publication.apply(counted, records, loaded.points)
     for submission, authors in wanted.items():
         shared = submission_line(course, loaded, submission, records, counted)
         shared.submission, shared.work, shared.team = submission, shared.student, authors if authors[1:] else []
@@ -50,6 +53,8 @@ def class_table(course: Course, gradebook: Gradebook, loaded: Loaded, only: str 
     if not gradebook.read_only:
         with gradebook.begin() as database:
             counted.lateness.store(database)
+        if only is None:
+            counted.digests.store()
 
     for team in counted.teams:
         for student in lines.keys() & team.members if team.choices[1:] else ():

@@ -2,6 +2,7 @@
 
 from sqlalchemy import Connection
 
+from bdt_course.classroom.course.digests import Digests
 from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.course.names import is_attempt_id
 from bdt_course.classroom.deadlines.penalties import Lateness, OnTime
@@ -20,6 +21,7 @@ class Counted:
         hand_ins = read_hand_ins(database)
         self.hand_ins = current(each for each in hand_ins if each.assignment == assignment)
         self.team_accounts = {each.handle for each in hand_ins if each.is_team}
+        self.digests = Digests(course, assignment)
         self.teams = read_teams(course, database, assignment)
         self.submitted = set(course.students_who_submitted(assignment))
         self.authors = {each: [each] for each in self.submitted if not is_attempt_id(each)}

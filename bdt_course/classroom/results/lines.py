@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from bdt_course.classroom.course.folder import Course
+from bdt_course.classroom.course.times import stamp_in
 from bdt_course.classroom.deadlines.penalties import Lateness
 from bdt_course.classroom.gradebook.reading import Record
 from bdt_course.classroom.gradebook.twins import lend_marks
@@ -13,7 +14,6 @@ from bdt_course.classroom.release.loading import Loaded, graded_cells
 from bdt_course.classroom.results.counted import Counted
 from bdt_course.classroom.roster.transfers import attempts_folder
 from bdt_course.grading.result import score_text
-from bdt_course.grading.submission import TIMESTAMP, read_submission
 
 
 @dataclass
@@ -43,16 +43,16 @@ def submission_line(course: Course, loaded: Loaded, student: str, records: dict[
     if record and earlier:
         lend_marks(record, earlier)
         lend_marks(earlier, record)
-    late = _line(course, loaded, student, record, counted.lateness)
+    late = _line(course, loaded, student, record, counted)
     if attempt is None or record is None:
-        folder = attempts_folder(course, student, loaded.assignment.name)
-        if record and record.lateness and late.score is not None and folder.is_dir():
+        penalised = record and record.lateness and late.score is not None
+        if penalised and (folder := attempts_folder(course, student, loaded.name)).is_dir():
             late.notes.append(f"An earlier attempt is kept in {folder.relative_to(course.root)}/.")
         return late
-    on_time = _line(course, loaded, attempt.id, earlier, counted.lateness)
+    on_time = _line(course, loaded, attempt.id, earlier, counted)
     if earlier and earlier.problem and earlier.fingerprint:
         record.doubts.append(f"The attempt that was on time, under {attempt.id}, can't be graded. {earlier.problem}")
-        return _line(course, loaded, student, record, counted.lateness)
+        return _line(course, loaded, student, record, counted)
     if on_time.score is not None and _least(on_time, loaded) >= _most(late, loaded, counted.lateness):
         assert earlier is not None
         earlier.lateness = "A later attempt was late, and comes to no more after its penalty, so this one counts."
@@ -90,23 +90,21 @@ def _open_cells(record: Record, loaded: Loaded) -> dict[tuple[str, str], float]:
     return {cell: points.get(cell, 0) for cell in record.grades if cell[1] in (*record.unmarked, *record.outdated)}
 
 
-def _line(course: Course, loaded: Loaded, student: str, record: Record | None, lateness: Lateness) -> Line:
+def _line(course: Course, loaded: Loaded, student: str, record: Record | None, counted: Counted) -> Line:
     name = loaded.assignment.name
     if record is None or (record.fingerprint is None and any(cell in loaded.tests for cell in record.unmarked)):
         problem = f"It has not been graded. Run: bdt grade {name}"
         return Line(student, "needs_attention", None, loaded.points, [problem], record)
-    submission = read_submission(student, course.submitted(student, name), course.limits)
     if record.problem:
         problem = record.problem
-    elif record.fingerprint not in (None, loaded.fingerprint(submission)):
+    elif record.fingerprint not in (None, loaded.fingerprint(counted.digests.of(student))):
         problem = f"The submission or the assignment has changed since it was graded. Run: bdt grade {name}"
     elif record.holds:
         accept = f"bdt accept {shlex.quote(name)} {shlex.quote(student)}"
         problem = f"{' '.join(record.holds)} To let the {score_text(record.total)} points stand, run: {accept}"
-    elif not (problem := lateness.settle(record, submission.files.get(TIMESTAMP))):
+    elif not (problem := counted.lateness.settle(record, stamp_in(course.submitted(student, name)))):
         notes = [record.why_outdated(place) for place in record.grades if record.is_outdated(place)]
         status: Literal["graded", "needs_marking"] = "needs_marking" if record.unmarked or notes else "graded"
-        score = round(record.total - sum(record.penalties.values()), 6)
         notes += filter(None, [record.lateness, *record.notes])
-        return Line(student, status, score, loaded.points, notes, record)
+        return Line(student, status, record.after_penalty, loaded.points, notes, record)
     return Line(student, "needs_attention", None, loaded.points, [problem], record)

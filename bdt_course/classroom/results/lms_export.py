@@ -14,7 +14,7 @@ from bdt_course.classroom.lms.common import Lms
 from bdt_course.classroom.release.loading import Loaded
 from bdt_course.classroom.results.class_marks import ClassMarks
 from bdt_course.classroom.results.class_table import class_table
-from bdt_course.classroom.results.feedback import feedback_pages, refreshed_pages
+from bdt_course.classroom.results.feedback import Feedback
 from bdt_course.classroom.results.lines import Line
 from bdt_course.classroom.results.plain_csv import csv_text
 
@@ -81,7 +81,8 @@ def _table_path(course: Course, name: str, output: Path | None) -> Path:
 def _write_pages(course: Course, loaded: Loaded, lms: Lms, lines: list[Line], marks: ClassMarks, archive: Path) -> bool:
     """Refresh every page. Each goes in the zip under the name that the LMS gave that student's or their team's work."""
     told: dict[str, set[str]] = {}
-    unsent = defaultdict(list)
+    unsent, feedback = defaultdict(list), Feedback(course, loaded)
+    feedback.remove_strays(lines)
     with replacing(archive) as partial, zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED) as zipped:
 
         def send(prefix: str, shown_as: str, pages: dict[str, bytes]) -> bool:
@@ -92,7 +93,7 @@ def _write_pages(course: Course, loaded: Loaded, lms: Lms, lines: list[Line], ma
             return bool(files)
 
         for line in lines:
-            pages = refreshed_pages(course, loaded.assignment, line)
+            pages = feedback.refresh(line)
             if not (pages and line.record and lms.takes_feedback_files and line.student in marks.reached):
                 continue
             own = marks.hand_ins.get(line.student)
@@ -102,7 +103,7 @@ def _write_pages(course: Course, loaded: Loaded, lms: Lms, lines: list[Line], ma
             if teams and shared and line.submission not in told:
                 # All the members see this page, so it has nobody's own adjustment.
                 record = replace(line.record, student=", ".join(line.team) or line.student, adjustment=None)
-                sent = send(teams.prefix, teams.shown_as, feedback_pages(loaded.assignment, record))
+                sent = send(teams.prefix, teams.shown_as, feedback.pages(record))
                 told[line.submission] = {teams.student, *map(marks.member, teams.people)} if sent else set()
             if shared and line.student in told[line.submission]:
                 reason = "has an adjustment, which the team's page does not show" if line.record.adjustment else ""

@@ -9,7 +9,7 @@ from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.gradebook.transactions import Gradebook
 from bdt_course.classroom.release.loading import Loaded
 from bdt_course.classroom.results.class_table import class_table
-from bdt_course.classroom.results.feedback import refreshed_pages
+from bdt_course.classroom.results.feedback import Feedback
 from bdt_course.classroom.results.lines import Line
 from bdt_course.grading.result import score_text
 
@@ -17,8 +17,7 @@ from bdt_course.grading.result import score_text
 def export_plain(course: Course, gradebook: Gradebook, loaded: Loaded) -> str:
     """Also refreshes the feedback pages, so that they say what the table says."""
     lines = class_table(course, gradebook, loaded)
-    for line in lines:
-        refreshed_pages(course, loaded.assignment, line)
+    Feedback(course, loaded).refresh_class(lines)
     return plain_csv(lines)
 
 

@@ -4,20 +4,21 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
 from bdt_course.classroom.course.files import remove
 from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.course.times import Written
 from bdt_course.classroom.deadlines.dates import set_due
-from bdt_course.classroom.gradebook.reading import read_records
-from bdt_course.classroom.gradebook.tables import ASSIGNMENT, SUBMISSION
+from bdt_course.classroom.gradebook.tables import ASSIGNMENT, NOTEBOOK, SUBMISSION
 from bdt_course.classroom.gradebook.transactions import Gradebook
-from bdt_course.classroom.release.loading import load_assignment
+from bdt_course.classroom.release.loading import load_assignment, released_assignments
 from bdt_course.classroom.results.class_table import class_table
-from bdt_course.classroom.results.feedback import refreshed_pages
+from bdt_course.classroom.results.feedback import Feedback
 from bdt_course.classroom.roster.accounts import write_timestamps
+from bdt_course.classroom.roster.people import People
 from bdt_course.classroom.roster.teams import read_teams
+from bdt_course.classroom.roster.transfers import Joined
 from bdt_course.errors import CourseError
 
 
@@ -61,6 +62,16 @@ def move_due(course: Course, gradebook: Gradebook, assignment: str, due: Written
     return changes
 
 
+def follow_roster(course: Course, gradebook: Gradebook, joined: Joined) -> None:
+    """Pages bear their student's id, and a team's members may have had theirs under stand-in ids."""
+    with gradebook.connect() as database:
+        roster, moved = People(database).by_id, {each.assignment for each in joined.moved}
+    for name in released_assignments(course, gradebook):
+        students = course.students_with_feedback(name)
+        if students and (name in moved or any(each not in roster for each in students)):
+            _settle(course, gradebook, name)
+
+
 def _settle(course: Course, gradebook: Gradebook, name: str) -> Sequence[Change]:
     try:
         loaded = load_assignment(course, gradebook, name)
@@ -69,9 +80,9 @@ def _settle(course: Course, gradebook: Gradebook, name: str) -> Sequence[Change]
         return []
     before = _penalties(gradebook, name)
     lines = class_table(course, gradebook, loaded)
+    Feedback(course, loaded).refresh_class(lines)
     after, changes = _penalties(gradebook, name), []
     for line in lines:
-        refreshed_pages(course, loaded.assignment, line)
         if before.get(work := line.submission) != after.get(work):
             known = line.score is not None
             changes.append(
@@ -81,5 +92,7 @@ def _settle(course: Course, gradebook: Gradebook, name: str) -> Sequence[Change]
 
 
 def _penalties(gradebook: Gradebook, name: str) -> dict[str, float]:
+    total = func.coalesce(func.sum(NOTEBOOK.c.late_submission_penalty), 0.0)
+    query = select(SUBMISSION.c.student_id, total).join_from(SUBMISSION, NOTEBOOK).join(ASSIGNMENT).filter_by(name=name)
     with gradebook.connect() as database:
-        return {work: sum(each.penalties.values()) for work, each in read_records(database, name).items()}
+        return {row[0]: row[1] for row in database.execute(query.group_by(SUBMISSION.c.student_id))}
