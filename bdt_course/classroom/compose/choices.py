@@ -8,7 +8,7 @@ from pathlib import Path
 from nbformat import NotebookNode, from_dict
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from bdt_course.classroom.compose.lists import Entry, ExerciseList, at_line
+from bdt_course.classroom.compose.lists import Entry, ExerciseList, at_line, read_list
 from bdt_course.errors import CourseError
 from bdt_course.exercises.authoring import Chapter, load_chapter
 from bdt_course.exercises.composed import composed_source
@@ -55,8 +55,9 @@ def chapter_of(listed: ExerciseList, choices: list[Choice]) -> Chapter:
     return load_chapter(composed_source(listed.name, picks), listed.origin)
 
 
-def sources_of(book: Book, listed: ExerciseList) -> list[object]:
+def sources_of(root: Path, name: str) -> list[object]:
     """All that bears on the marks, found without running any of it. The rest of a chapter's text may change freely."""
+    book, listed = Book(root), read_list(root, name)
     found: list[object] = [listed.title, listed.notes, [each.points for each in listed.entries]]
     for entry in listed.entries:
         with at_line(listed.origin, entry.line):

@@ -8,8 +8,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from bdt_course.classroom.compose.choices import sources_of
-from bdt_course.classroom.compose.lists import read_list
 from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.course.library import library_folder, package_files
 from bdt_course.classroom.gradebook.released import StoredNotebook, released_names, stored_notebooks
@@ -28,7 +26,6 @@ from bdt_course.materials import (
     notebook_path,
     solutions_path,
 )
-from bdt_course.text.book import Book
 
 
 @dataclass(frozen=True)
@@ -109,8 +106,10 @@ def frozen_notebook_path(course: Course, chapter: str) -> Path:
 def chapter_edition(course: Course, chapter: str) -> str:
     """A digest of what a release is made from. Running the notebook, which only adds outputs, does not change it."""
     if list_path(course.root, chapter).is_file():
-        sources = sources_of(Book(course.root), read_list(course.root, chapter))
-        return hashlib.sha256(repr(sources).encode()).hexdigest()
+        # This loads nbformat, which commands on a plain chapter do without.
+        from bdt_course.classroom.compose.choices import sources_of
+
+        return hashlib.sha256(repr(sources_of(course.root, chapter)).encode()).hexdigest()
     cells = _read_json(notebook_path(course.root, chapter))["cells"]
     solutions = solutions_path(course.root, chapter).read_text(encoding="utf-8-sig")
     return hashlib.sha256(repr(([gist("".join(cell["source"])) for cell in cells], solutions)).encode()).hexdigest()
