@@ -32,6 +32,7 @@ def homework(folder: Path, size: int) -> dict[str, Cost]:
         "grade, with nothing changed": ("grade", CHAPTER),
         "report": ("report", CHAPTER),
         "export": ("export", CHAPTER),
+        "export, with nothing changed": ("export", CHAPTER),
         "export --format canvas": ("export", CHAPTER, "--format", "canvas"),
         "due": ("due", CHAPTER, "2030-02-01"),
     }

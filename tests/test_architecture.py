@@ -23,7 +23,7 @@ MAY_IMPORT = {
 
 
 # Each part of the classroom imports only those before it.
-CLASSROOM = "course gradebook lms roster deadlines late_policy compose release collect results grade marking"
+CLASSROOM = "course gradebook lms roster deadlines late_policy compose release collect copying results grade marking"
 CLASSROOM_ORDER = [*CLASSROOM.split(), "creation", "new_term", "simulation", "stock"]
 
 

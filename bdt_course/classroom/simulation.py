@@ -1,4 +1,4 @@
-"""A simulated class of honest students: right, wrong in the known ways, and unfinished."""
+"""A simulated class: right, wrong in the known ways, and unfinished. Its answers are the solutions' own."""
 
 import json
 import random

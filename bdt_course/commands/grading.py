@@ -89,6 +89,7 @@ def demo(
     from bdt_course.classroom.course.files import write_file
     from bdt_course.classroom.creation import new_course
     from bdt_course.classroom.grade.whole_class import grade_class
+    from bdt_course.classroom.release.loading import load_assignment
     from bdt_course.classroom.release.publishing import release_chapter
     from bdt_course.classroom.results.plain_csv import plain_csv
     from bdt_course.classroom.simulation import simulate_class
@@ -103,7 +104,7 @@ def demo(
         simulate_class(course, chapter, students)
         summary = grade_class(course, gradebook, chapter, sandboxed=why_no_sandbox() is None, progress=progress)
         marks = course.root / f"{chapter}-marks.csv"
-        write_file(marks, plain_csv(summary.lines).encode())
+        write_file(marks, plain_csv(course, load_assignment(course, gradebook, chapter), summary.lines).encode())
     for line in summary.lines[:30]:
         score = "" if line.score is None else score_text(line.score)
         say(f"{line.student}  {score:>5} / {score_text(line.max_score)}  {line.status}")

@@ -43,16 +43,27 @@ def adjust(
 def report(
     assignment: AssignmentId,
     output: Annotated[Path | None, typer.Option("-o", "--output", metavar="PATH", help="Write to this file.")] = None,
+    earlier: Annotated[
+        list[Path] | None, typer.Option(metavar="DIR", help="An earlier term's course, to compare with. Repeatable.")
+    ] = None,
 ) -> None:
-    """Write one page on how the class did."""
+    """Write one page on how the class did, and on work that resembles other work."""
+    from bdt_course.classroom.copying.finding import Findings
+    from bdt_course.classroom.copying.gathering import Gathered
     from bdt_course.classroom.course.files import write_output
     from bdt_course.classroom.release.loading import load_assignment
     from bdt_course.classroom.results.class_table import class_table
+    from bdt_course.classroom.results.lines import submissions_in
     from bdt_course.classroom.results.report import report_page
 
     with opened(assignment, read_only=True) as (course, gradebook):
         loaded = load_assignment(course, gradebook, assignment)
-        page = report_page(loaded.assignment, class_table(course, gradebook, loaded))
+        lines = class_table(course, gradebook, loaded)
+    findings = Findings(Gathered(course, loaded, submissions_in(lines), earlier or ()))
     path = output or course.root / f"{assignment}-report.html"
-    write_output(path, page.encode(errors="replace"))
+    write_output(path, report_page(loaded.assignment, lines, findings).encode(errors="replace"))
+    for remark in findings.remarks:
+        say(remark)
+    if listed := len(findings.similar_to()):
+        say(f"The work of {counted(listed, 'student')} resembles other work. The page shows it side by side.")
     say(f"Wrote {path}")

@@ -47,7 +47,7 @@ def test_the_report_counts_rightly_and_fits_a_phone(course, chromium):
         assert page.locator(".step").inner_text().startswith("At every")
         groups = {
             group.locator("summary").inner_text(): group.locator("strong").all_inner_texts()
-            for group in page.locator("details").all()
+            for group in page.locator("main > details").all()
         }
         assert groups == {
             "Not graded (1)": [MARKUP],

@@ -2,6 +2,7 @@
 
 import math
 import shlex
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -34,6 +35,11 @@ class Line:
     submission: str = ""
     work: str = ""
     team: list[str] = field(default_factory=list)
+
+
+def submissions_in(lines: Sequence[Line]) -> dict[str, tuple[list[str], Record]]:
+    """Each piece of work that counts, once, with its authors."""
+    return {line.work: (line.team or [line.student], line.record) for line in lines if line.record}
 
 
 def submission_line(course: Course, loaded: Loaded, student: str, records: dict[str, Record], counted: Counted) -> Line:

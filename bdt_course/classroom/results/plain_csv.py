@@ -5,12 +5,13 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 
+from bdt_course.classroom.copying.remembering import similar_to
 from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.gradebook.transactions import Gradebook
 from bdt_course.classroom.release.loading import Loaded
 from bdt_course.classroom.results.class_table import class_table
 from bdt_course.classroom.results.feedback import Feedback
-from bdt_course.classroom.results.lines import Line
+from bdt_course.classroom.results.lines import Line, submissions_in
 from bdt_course.grading.result import score_text
 
 
@@ -18,19 +19,18 @@ def export_plain(course: Course, gradebook: Gradebook, loaded: Loaded) -> str:
     """Also refreshes the feedback pages, so that they say what the table says."""
     lines = class_table(course, gradebook, loaded)
     Feedback(course, loaded).refresh_class(lines)
-    return plain_csv(lines)
+    return plain_csv(course, loaded, lines)
 
 
-def plain_csv(lines: Sequence[Line]) -> str:
-    rows = [["student", "status", "score", "max_score", "note", "name", "email", "late_penalty"]]
+def plain_csv(course: Course, loaded: Loaded, lines: Sequence[Line]) -> str:
+    similar = similar_to(course, loaded, submissions_in(lines))
+    rows = [["student", "status", "score", "max_score", "note", "name", "email", "late_penalty", "similar_to"]]
     for line in lines:
         score = penalty = ""
         if line.score is not None and line.record:
             score, penalty = score_text(line.score), score_text(sum(line.record.penalties.values()))
-        note = " ".join(line.notes)
-        rows.append(
-            [line.student, line.status, score, score_text(line.max_score), note, line.name, line.email, penalty]
-        )
+        mark = [line.student, line.status, score, score_text(line.max_score), " ".join(line.notes)]
+        rows.append([*mark, line.name, line.email, penalty, "; ".join(similar.get(line.student, []))])
     return csv_text(rows)
 
 

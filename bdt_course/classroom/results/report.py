@@ -8,10 +8,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from bdt_course.classroom.copying.evidence import groups_with_evidence
+from bdt_course.classroom.copying.finding import Findings
 from bdt_course.classroom.gradebook.markings import Marking, Rubric
 from bdt_course.classroom.gradebook.reading import Record
 from bdt_course.classroom.release.loading import graded_cells
-from bdt_course.classroom.results.lines import Line
+from bdt_course.classroom.results.lines import Line, submissions_in
 from bdt_course.classroom.results.templating import TEMPLATES
 from bdt_course.figures.style import DECISION_COLOURS, FAINT, INK, MUTED, REJECT_COLOUR, STATE_COLOURS
 from bdt_course.grading.assignment import Assignment, Role
@@ -31,9 +33,9 @@ _MANY = 5
 
 @dataclass
 class Exercise:
-    """``scores`` are the known ones. ``mistakes`` counts the students who were given each hint.
+    """``scores`` are the known ones. ``mistakes`` counts the submissions that were given each hint.
 
-    ``items`` has, for each item of the rubric, whether each student who was judged on it met it.
+    ``items`` has, for each item of the rubric, whether each submission that was judged on it met it.
     """
 
     title: str
@@ -101,10 +103,10 @@ class Bar:
         return self.final + self.provisional
 
 
-def report_page(assignment: Assignment, lines: Sequence[Line]) -> str:
+def report_page(assignment: Assignment, lines: Sequence[Line], findings: Findings) -> str:
     scored = [line for line in lines if line.score is not None]
     scores = [line.score for line in scored if line.score is not None]
-    exercises = tally_exercises(assignment, [line.record for line in scored if line.record])
+    exercises = tally_exercises(assignment, [record for _, record in submissions_in(scored).values()])
     points = {(book.name, slot.name): slot.points for book, slot, _ in graded_cells(assignment)}
     mistakes = [(count, each, hint) for each in exercises for hint, count in each.mistakes.items()]
     return TEMPLATES.get_template("report.html").render(
@@ -117,6 +119,10 @@ def report_page(assignment: Assignment, lines: Sequence[Line]) -> str:
         exercises=exercises,
         mistakes=sorted(mistakes, key=lambda mistake: -mistake[0])[:_MOST_MISTAKES],
         struggling=sorted((line for line in scored if _below_half(line, points)), key=lambda line: line.score or 0),
+        unit="submission" if any(line.team for line in scored) else "student",
+        findings=findings,
+        resembling=groups_with_evidence(findings),
+        by_student={line.student: line for line in lines},
         outcomes=OUTCOMES,
         ink=INK,
         muted=MUTED,
