@@ -15,6 +15,7 @@ PARTS = {
     "chapters": "each chapter's running time, and its grading beside stock nbgrader",
     "asserts": "an assignment with assert cells, beside stock nbgrader and otter",
     "commands": "each command with 300 and 3,000 students",
+    "copying": "the search for work that resembles other work, with 300 and 3,000 students",
     "functions": "every public function on small and large inputs",
 }
 

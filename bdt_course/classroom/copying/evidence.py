@@ -89,7 +89,7 @@ def _shared_answer(findings: Findings, cell: str, match: Match, column: Array) -
     texts = first.answers[cell][0], second.answers[cell][int(theirs.argmax())]
     rows, shared = [match.first, question.starts[match.second] + theirs.argmax()], {}
     for aspect, weighed in question.aspects.items():
-        both = np.intersect1d(*(weighed.table.columns(row) for row in rows))
+        both = np.intersect1d(weighed.table.columns(rows[0]), weighed.table.columns(rows[1]))
         if weighed.weights[both].sum() > question.usual[aspect] * weighed.totals[rows].min():
             shared[aspect] = set(weighed.table.traces[both[weighed.weights[both] >= _WORTH_MARKING]].tolist())
     close = column[: findings.compared] >= 0.9 * theirs.max()

@@ -96,7 +96,7 @@ class Findings:
             first, second = self.works[match.first], self.works[match.second]
             others[first].append(second)
             others[second].append(first)
-        similar = {}
+        similar: dict[str, list[str]] = {}
         for work in (work for work in others if work.origin == "class"):
             classmates = [other for other in others[work] if other.origin == "class"][: 2 * _CLOSEST]
             sources = [other for other in others[work] if other.origin != "class"]
