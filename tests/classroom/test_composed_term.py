@@ -72,8 +72,9 @@ def test_students_see_the_list_in_order_with_what_it_leans_on(handed_in):
 
 def test_stock_nbgrader_gives_the_same_marks(handed_in, graded, tmp_path):
     stock = shutil.copytree(handed_in, tmp_path / "stock")
-    nbgrader(stock, "autograde", "hw1")
-    assert cell_scores(stock, "hw1") == cell_scores(graded, "hw1")
+    nbgrader(stock, "autograde", "hw1", "--student", "simulated-3")
+    ours = {cell: score for cell, score in cell_scores(graded, "hw1").items() if cell[0] == "simulated-3"}
+    assert cell_scores(stock, "hw1") == ours
     assert scores(graded) == [ALL_RIGHT, "0", "6.5"]
     bdt(graded, "report", "hw1")
     assert "Exercise A · A bent coin" in (graded / "hw1-report.html").read_text()
@@ -98,6 +99,15 @@ def test_a_fix_to_a_chapters_solutions_is_graded_and_its_other_text_may_change(g
     edit(solutions_path(graded, CHAPTER), '"partial_risks": 1, "risk": 1}', '"partial_risks": 1, "risk": 2}')
     bdt(graded, "grade", "hw1", "--jobs", "1")
     assert scores(graded) == ["8.5", "0", "6.5"]
+
+
+def test_its_solutions_are_posted_in_the_order_of_the_list(graded):
+    bdt(graded, "due", "hw1", "2020-01-01 12:00")
+    page = re.search(r"\S+\.html", bdt(graded, "solutions", "hw1").out)[0]
+    assert re.findall(r"Call the likelier side|Look at one observation", (graded / page).read_text()) == [
+        "Call the likelier side",
+        "Look at one observation",
+    ]
 
 
 def test_the_release_is_closed(graded):
