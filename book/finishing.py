@@ -8,6 +8,8 @@ from book.fonts import write_fonts
 from book.links import add_links
 from book.search import write_index
 
+# In characters. Code that is no longer, such as loss[k, d], stays on one line.
+_SHORT_CODE = 20
 _IN_THE_CONTENTS = ("h2", "h3", "statement", "function")
 
 
@@ -22,6 +24,9 @@ def finish(site: Path, names: Iterable[str]) -> list[str]:
         # Sphinx calls the caption of a list of contents a heading, and leaves out the level that screen readers need.
         for caption in page.soup.find_all("p", role="heading"):
             caption["aria-level"] = "2"
+        for code in page.article.find_all("code"):
+            if len(code.get_text()) <= _SHORT_CODE:
+                code["class"] = "literal held"
         page.save()
     write_fonts(site / "_static" / "fonts")
     return faults
