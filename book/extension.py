@@ -12,6 +12,7 @@ from sphinx.util import logging
 from sphinx.util.docutils import SphinxDirective
 from sphinx.writers.html5 import HTML5Translator
 
+import bdt_course
 from bdt_course.errors import CourseError
 from book.finishing import finish
 from book.pictures import explorer_html
@@ -59,6 +60,17 @@ def escape_docstring(app: Sphinx, what: str, name: str, member: Any, options: An
             lines[place] = _CODE_OR_MARKUP.sub(lambda found: found[1] or f"\\{found[2]}", line)
 
 
+def add_imports(app: Sphinx, what: str, name: str, member: Any, options: Any, lines: list[str]) -> None:
+    """An example is tested among its module's names. A reader's copy of it needs them imported."""
+    code = [line for line in lines if line.startswith((">>> ", "... "))]
+    used = set(re.findall(r"(?<![\w.])\w+(?=[(.])", " ".join(code)))
+    ours = ", ".join(sorted(used & set(dir(bdt_course))))
+    imports = [">>> import numpy as np"] * ("np" in used) + [f">>> from bdt_course import {ours}"] * bool(ours)
+    if code:
+        start = lines.index(code[0])
+        lines[start:start] = [line for line in imports if line not in code]
+
+
 def skip_tuple_fields(app: Sphinx, what: str, name: str, member: Any, skip: bool, options: Any) -> bool:
     """They are in their class's signature, and Python's docstring for them says nothing."""
     return skip or str(member.__doc__).startswith("Alias for field number")
@@ -89,6 +101,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("builder-inited", leave_search_to_pagefind)
     app.connect("doctree-resolved", wrap_tables)
     app.connect("autodoc-process-docstring", escape_docstring)
+    app.connect("autodoc-process-docstring", add_imports)
     app.connect("autodoc-skip-member", skip_tuple_fields)
     app.connect("html-page-context", suit_the_theme, priority=900)
     app.connect("build-finished", finish_pages)

@@ -1,5 +1,6 @@
 """The site's files: links, alt text, frames and sheets."""
 
+import doctest
 import re
 from functools import cache
 from urllib.parse import unquote, urlsplit
@@ -62,6 +63,15 @@ def test_a_sheet_follows_its_chapter_with_hints_and_solutions_folded(site, chapt
     assert len(problems) == (SHEETS / f"{chapter_id}.md").read_text(encoding="utf-8").count("\n## Problem ")
     for problem in problems:
         assert [fold.summary.get_text() for fold in problem.select("details:not([open])")] == ["Hint", "Solution"]
+
+
+def test_each_example_of_the_reference_runs_as_it_is_shown(site):
+    runner = doctest.DocTestRunner()
+    for path in [site / "library.html", *(site / "library").glob("*.html")]:
+        for entry in parsed(path).select("dd, #using-it"):
+            shown = "\n".join(example.get_text() for example in entry.select(":scope > div > .highlight > pre"))
+            runner.run(doctest.DocTestParser().get_doctest(shown, {}, path.name, None, 0))
+    assert runner.tries > 100 and runner.failures == 0
 
 
 def test_the_reference_covers_the_library(site):
