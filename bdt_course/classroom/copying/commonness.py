@@ -25,7 +25,7 @@ class Voters:
     def on(self, tables: Tables) -> Array:
         """Each student's vote on one cell."""
         written = [table for aspect, table in tables.items() if aspect is not Aspect.STEPS]
-        same_text = self._crowd(written, overlap=0.45 if Aspect.PROSE in tables else 0.9, traces=40)
+        same_text = self._crowd(written, overlap=0.35 if Aspect.WORDS in tables else 0.9, traces=40)
         return np.asarray(1 / np.maximum(self._same_code, same_text))
 
     def _crowd(self, tables: Sequence[Table], overlap: float, traces: int) -> Array:

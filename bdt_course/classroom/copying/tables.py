@@ -33,7 +33,7 @@ class Hasher:
         for text in given:
             for aspect, traces in text.traces().items():
                 self._given[aspect].update(trace[0] for trace in traces)
-        self._given[Aspect.REMARKS] |= self._given[Aspect.PROSE]
+        self._given[Aspect.REMARKS] |= self._given[Aspect.PHRASES]
 
     def __call__(self, text: Text) -> Hashes:
         if text not in self._known:

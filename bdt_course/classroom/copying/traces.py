@@ -1,4 +1,4 @@
-"""The small pieces by which two answers are compared. Each is a hash, with the place in the text that it is from."""
+"""The small pieces by which two answers are compared. Each is a hash, with the place to mark for it."""
 
 import ast
 import keyword
@@ -32,7 +32,9 @@ class Aspect(Enum):
     FORM = "how the code is written"
     NAMES = "names"
     REMARKS = "comments"
-    PROSE = "wording"
+    PHRASES = "phrases"
+    WORDS = "the choice of words"
+    NUMBERS = "numbers"
 
 
 @dataclass(frozen=True)
@@ -48,15 +50,18 @@ class Text:
         return cls(re.sub(r"\r\n?", "\n", source[:LONGEST]), is_code, literals)
 
     def traces(self) -> dict[Aspect, list[Trace]]:
-        if self.is_code:
-            return _code(self.source, self.literals)
-        words = _words(self.source, 0, len(self.source))
-        # Single words count, but have no place: marking them would hide the phrases.
-        single = [(hash(word[0]), 0, 0) for word in words]
-        # A worked example keeps its numbers when its sentences are rewritten.
-        numbers = [word for word in words if word[0][0].isdigit()]
-        in_turn = [(run[0], *first[1:]) for run, first in zip(_runs(numbers, 3), numbers, strict=False)]
-        return {Aspect.PROSE: [*single, *_runs(words, 2), *_runs(words, 3), *in_turn]}
+        return _code(self.source, self.literals) if self.is_code else _prose(self.source)
+
+
+def _prose(source: str) -> dict[Aspect, list[Trace]]:
+    words = _words(source, 0, len(source))
+    # A worked example keeps its numbers when its sentences are rewritten.
+    numbers = [word for word in words if word[0][0].isdigit()]
+    in_turn = [(run[0], *first[1:]) for run, first in zip(_runs(numbers, 3), numbers, strict=False)]
+    # Rewording changes small words, endings and order, and leaves the other words near each other.
+    stems = [hash(text[:5]) for text, *_ in words if len(text) > 2 or text[0].isdigit() or text >= "\u3040"]
+    near = [(hash((a + b,)), 0, 0) for gap in range(1, 5) for a, b in zip(stems, stems[gap:], strict=False)]
+    return {Aspect.PHRASES: _runs(words, 3), Aspect.WORDS: near, Aspect.NUMBERS: in_turn}
 
 
 def _words(text: str, start: int, end: int) -> list[tuple[str, int, int]]:
@@ -76,7 +81,7 @@ def _code(source: str, literals: bool) -> dict[Aspect, list[Trace]]:
     for token in _TOKEN.finditer(source):
         text, kind, (start, end) = token[0], token.lastgroup, token.span()
         if kind == "remark":
-            remarks += _runs(_words(source, start, end), 2)
+            remarks += _runs(_words(source, start, end), 3)
             continue
         if kind == "name" and text not in _KEYWORDS and before != "." and source[end : end + 1] != "(":
             names.append((hash(text), start, end))

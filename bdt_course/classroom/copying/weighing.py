@@ -15,12 +15,20 @@ from bdt_course.classroom.copying.traces import Aspect
 from bdt_course.classroom.copying.works import Work
 
 # One choice of a student's leaves many traces, so each counts for only a part of its rarity.
-_WORTH = {Aspect.STEPS: 0.12, Aspect.FORM: 0.12, Aspect.NAMES: 0.1, Aspect.REMARKS: 0.12, Aspect.PROSE: 0.15}
+_WORTH = {
+    Aspect.STEPS: 0.22,
+    Aspect.FORM: 0.04,
+    Aspect.NAMES: 0.1,
+    Aspect.REMARKS: 0.12,
+    Aspect.PHRASES: 0.15,
+    Aspect.WORDS: 0.12,
+    Aspect.NUMBERS: 0.3,
+}
 # The overlap that counts for nothing. That of prose grows with what the class shows, up to that of code.
-_USUAL_IN_WORDS, _USUAL_IN_CODE = 0.15, 0.55
+_USUAL_IN_WORDS, _USUAL_IN_CODE = 0.13, 0.55
 # The overlap of steps at which two answers are one method.
 _SAME_METHOD = 0.7
-_SHARED_MISTAKE = 1.25
+_SHARED_MISTAKE = 1.4
 
 
 class Question:
@@ -30,9 +38,9 @@ class Question:
         votes = voters.on(tables)
         self.aspects = {aspect: table.by_rarity(votes) for aspect, table in tables.items()}
         self.usual = dict.fromkeys(tables, _USUAL_IN_CODE) | {Aspect.REMARKS: _USUAL_IN_WORDS}
-        if prose := self.aspects.get(Aspect.PROSE):
-            upper = Overlaps(prose, votes, voters.sample).quantile(0.95)
-            self.usual[Aspect.PROSE] = min(_USUAL_IN_WORDS + 2 * upper, _USUAL_IN_CODE)
+        for aspect in tables.keys() & {Aspect.PHRASES, Aspect.WORDS}:
+            upper = Overlaps(self.aspects[aspect], votes, voters.sample).quantile(0.95)
+            self.usual[aspect] = min(_USUAL_IN_WORDS + 2 * upper, _USUAL_IN_CODE)
         steps = self.aspects.get(Aspect.STEPS)
         meeting = Overlaps(steps, votes, voters.sample).share_above(_SAME_METHOD) if steps else 1
         counts = [len(work.answers.get(cell, ())) or 1 for work in works]
