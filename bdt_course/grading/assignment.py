@@ -99,6 +99,10 @@ class Slot:
         return "\n".join(line for line in gist(source).splitlines() if line not in ours)
 
 
+def answer_id(name: str) -> str:
+    return f"{name}-answer"
+
+
 def gist(source: str) -> str:
     """A cell's text without the differences that editors make: line endings, trailing spaces, empty lines."""
     return "\n".join(line for line in map(str.rstrip, source.splitlines()) if line)

@@ -12,7 +12,7 @@ from types import SimpleNamespace
 import pytest
 from nbformat.v4 import new_notebook
 
-from bdt_course.classroom.copying import remembering
+from bdt_course.classroom.copying import finding
 from bdt_course.classroom.copying.earlier import earlier_records
 from bdt_course.classroom.copying.evidence import MOST_SHOWN, groups_with_evidence
 from bdt_course.classroom.copying.finding import Findings
@@ -136,7 +136,7 @@ def test_each_source_is_named_and_a_team_is_not(graded, monkeypatch):
     expected = {"ann": "bob", "bob": "ann", "cat": "reference", "eve": "library", "gus": "hal", "hal": "gus"}
     assert similar(graded) == expected
     assert not any(b"resembl" in page for page in contents(graded / "feedback").values())
-    monkeypatch.setattr(remembering, "Findings", None)
+    monkeypatch.setattr(finding, "Findings", None)
     assert similar(graded) == expected
 
 

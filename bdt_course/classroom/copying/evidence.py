@@ -109,7 +109,8 @@ def _marked(text: Text, shared: dict[Aspect, set[int]]) -> Pieces:
     marked = bytearray(len(text.source))
     for aspect, traces in text.traces().items():
         for code, start, end in traces:
-            if code in shared.get(aspect, ()):
+            # A run of code may reach across a comment that is not shared.
+            if code in shared.get(aspect, ()) and not (aspect is Aspect.FORM and "#" in text.source[start:end]):
                 marked[start:end] = b"\1" * (end - start)
     runs = groupby(zip(text.source, marked, strict=False), key=lambda pair: pair[1])
     return [("".join(letter for letter, _ in run), bool(mark)) for mark, run in runs]

@@ -14,7 +14,7 @@ from bdt_course.classroom.copying.weighing import Scales
 from bdt_course.classroom.copying.works import Work
 
 # The evidence that lists a pair in a class of up to 60, and work beside a published source in any class.
-_ENOUGH, _SMALL_CLASS = 10.0, 60
+_ENOUGH, _SMALL_CLASS = 9.6, 60
 # When hundreds hand in the same, each is linked to only so many of them.
 _CLOSEST = 5
 

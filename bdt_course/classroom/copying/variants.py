@@ -6,12 +6,12 @@ from contextlib import suppress
 from typing import Any
 
 from bdt_course.classroom.copying.works import Clue, Work
-from bdt_course.classroom.release.assembly import answer_id
 from bdt_course.exercises.key import Key
 from bdt_course.exercises.kind import Question
 from bdt_course.exercises.logins import normal_login
 from bdt_course.exercises.plain import to_plain
 from bdt_course.exercises.verdict import Verdict
+from bdt_course.grading.assignment import answer_id
 from bdt_course.grading.names import parse
 from bdt_course.grading.result import Mark
 

@@ -73,7 +73,7 @@ class Scales:
         tables = {cell: tables_of(cell, works, hasher) for cell in points if any(cell in w.answers for w in students)}
         voters, mean = Voters(list(tables.values()), len(students)), sum(points.values()) / len(points) or 1
         # An exercise that is worth little is the easiest to meet on, and the least worth copying.
-        stakes = {cell: min(max(points[cell] / mean, 0.75), 1) for cell in tables if tables[cell]}
+        stakes = {cell: min(max(points[cell] / mean, 0.6), 1) for cell in tables if tables[cell]}
         self.questions = {cell: Question(cell, stakes[cell], works, tables[cell], voters) for cell in stakes}
         self._clues, self._holds = _clue_tables(works)
 

@@ -11,9 +11,9 @@ from typing import Literal
 from bdt_course.classroom.copying.traces import LONGEST, Text
 from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.course.library import package_files
-from bdt_course.classroom.release.assembly import answer_id, read_notebook
+from bdt_course.classroom.release.loading import read_json
 from bdt_course.exercises.authoring import load_chapter
-from bdt_course.grading.assignment import Assignment, ReleasedNotebook, Role
+from bdt_course.grading.assignment import Assignment, ReleasedNotebook, Role, answer_id
 from bdt_course.grading.result import Mark
 from bdt_course.materials import PACKAGE
 
@@ -116,7 +116,7 @@ def reference_work(course: Course, cells: Cells) -> Work:
         folder = course.source(assignment.name)
         for book in assignment.notebooks:
             if (path := folder / f"{book.name}.ipynb").is_file():
-                slots = ReleasedNotebook.of(book.name, read_notebook(path), {}).slots
+                slots = ReleasedNotebook.of(book.name, read_json(path), {}).slots
                 sources |= {cells.name(book.name, s.name): [s.source] for s in slots if s.role is Role.ANSWER}
         sources |= {name: [text] for name, text in own_files(folder, assignment).items()}
     answers = {cell: [cells.text(cell, each) for each in sources[cell]] for cell in cells.titles if cell in sources}

@@ -17,6 +17,7 @@ from bdt_course.exercises.authoring import Chapter, load_chapter
 from bdt_course.exercises.card import points_text
 from bdt_course.exercises.key import Key
 from bdt_course.exercises.outline import EXERCISE_HEADING
+from bdt_course.grading.assignment import answer_id
 from bdt_course.grading.carrier import without_carrier
 from bdt_course.grading.names import parse
 from bdt_course.materials import list_path, notebook_path, require_chapter
@@ -33,10 +34,6 @@ def read_chapter(root: Path, chapter_id: str) -> tuple[NotebookNode, Chapter]:
     if list_path(root, chapter_id).is_file():
         return compose(Book(root), read_list(root, chapter_id))
     return read_notebook(notebook_path(root, chapter_id)), read_solutions(root, chapter_id)
-
-
-def answer_id(name: str) -> str:
-    return f"{name}-answer"
 
 
 def check_line(name: str) -> str:

@@ -67,7 +67,7 @@ def load_assignment(course: Course, gradebook: Gradebook, name: str) -> Loaded:
                 f"The gradebook lacks the release of {name}. Restore a later one, or run: bdt release {name}"
             )
         key_text = key_path(course.root, name).read_text(encoding="utf-8")
-        frozen = _read_json(frozen_notebook_path(course, name))
+        frozen = read_json(frozen_notebook_path(course, name))
         library = package_files(library_folder(course.root, name))
         assignment = chapter_assignment(course, frozen, key_text, name, library)
         edition = chapter_edition(course, name) if course.is_chapter(name) else ""
@@ -110,7 +110,7 @@ def chapter_edition(course: Course, chapter: str) -> str:
         from bdt_course.classroom.compose.choices import sources_of
 
         return hashlib.sha256(repr(sources_of(course.root, chapter)).encode()).hexdigest()
-    cells = _read_json(notebook_path(course.root, chapter))["cells"]
+    cells = read_json(notebook_path(course.root, chapter))["cells"]
     solutions = solutions_path(course.root, chapter).read_text(encoding="utf-8-sig")
     return hashlib.sha256(repr(([gist("".join(cell["source"])) for cell in cells], solutions)).encode()).hexdigest()
 
@@ -159,7 +159,7 @@ def _own_notebooks(course: Course, gradebook: Gradebook, name: str) -> list[Rele
         refuse_other_cells(course.source(name) / path.name, book, name)
         if not path.is_file():
             raise CourseError(f"{path} is missing. {generate}")
-        released = ReleasedNotebook.of(book.name, _read_json(path), book.locked_code)
+        released = ReleasedNotebook.of(book.name, read_json(path), book.locked_code)
         language = released.metadata.get("kernelspec", {}).get("language", "python")
         if language.lower() != "python":
             raise CourseError(f"{path.name} is in {language}, and bdt grades only Python. Use: nbgrader autograde")
@@ -173,7 +173,7 @@ def refuse_other_cells(source: Path, stored: StoredNotebook, name: str) -> None:
     """nbgrader cannot generate such a notebook again, and deletes the release in trying."""
     if not source.is_file() or not stored.has_submissions:
         return
-    named = {slot.name for slot in ReleasedNotebook.of("", _read_json(source), {}).slots if slot.name}
+    named = {slot.name for slot in ReleasedNotebook.of("", read_json(source), {}).slots if slot.name}
     if changed := named ^ stored.cell_names:
         raise CourseError(
             f"The cell {min(changed)} has been added to or removed from {source}, which nbgrader does not allow once "
@@ -186,7 +186,7 @@ def refuse_other_cells(source: Path, stored: StoredNotebook, name: str) -> None:
 
 def _changed_test(source: Path, released: ReleasedNotebook) -> str | None:
     tests = {slot.name: (gist(slot.full_source), slot.points) for slot in released.slots if slot.role is Role.TEST}
-    for slot in ReleasedNotebook.of("", _read_json(source), {}).slots if source.is_file() else []:
+    for slot in ReleasedNotebook.of("", read_json(source), {}).slots if source.is_file() else []:
         # nbgrader writes such tests itself, so they never match their source.
         if (
             slot.role is Role.TEST
@@ -197,7 +197,7 @@ def _changed_test(source: Path, released: ReleasedNotebook) -> str | None:
     return None
 
 
-def _read_json(path: Path) -> dict[str, Any]:
+def read_json(path: Path) -> dict[str, Any]:
     try:
         notebook: dict[str, Any] = json.loads(path.read_bytes())
     except (OSError, ValueError) as error:
