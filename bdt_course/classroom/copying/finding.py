@@ -49,7 +49,7 @@ class Findings:
         students = sum(not work.published for work in self.works)
         # The more others there are, the more one of them will share by chance, in one set of answers or another.
         thresholds = np.full(len(self.works), _ENOUGH)
-        thresholds[:students] += 1.75 * math.log(max(students / _SMALL_CLASS, 1))
+        thresholds[:students] += 3 * math.log(max(students / _SMALL_CLASS, 1))
         own = defaultdict(list)
         for place, work in enumerate(self.works):
             for author in work.authors:
