@@ -18,7 +18,8 @@ from bdt_course.errors import CourseError
 
 Row = list[Element]
 
-_CONVERTER = LatexToMathML(fancy_error=False)
+# The converter leaves no space after its own \colon.
+_CONVERTER = LatexToMathML(macros={"colon": r"{:}\;"}, fancy_error=False)
 _RELATIONS = set("=≠<>≤≥≈⪰≻⟶⟺")
 _SIGNS = set("+−±")
 _OPENING, _CLOSING = set("([{⌊⌈⟨"), set(")]}⌋⌉⟩")
