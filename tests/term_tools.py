@@ -107,7 +107,7 @@ TERM = {
     "download": None,
     "timezone": "timezone America/New_York",
     "release": "release tiny --due '2030-01-31 23:59'",
-    "compose": "compose short 1.2 1.1",
+    "compose": "compose short 1.2",
     "release-own": "release hw",
     "collect": "collect tiny ../first.zip",
     "collect-mail": "collect tiny ../mailed.zip",

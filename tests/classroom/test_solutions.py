@@ -167,12 +167,14 @@ def test_an_exercise_of_another_open_assignment_waits_for_it(tmp_path, monkeypat
     clock(days=1)
     folder = create_course(tmp_path / "course").root
     posted = folder / "export/tiny-solutions.html"
-    for name, number in (("first", "1.2"), ("second", "1.1")):
-        bdt(folder, "compose", name, number)
     bdt(folder, "release", "tiny", "--due", DUE)
+    bdt(folder, "compose", "first", "1.2", "1.1")
+    assert "also in first" in bdt(folder, "solutions", "tiny", ok=False).err
+    (folder / "assignments/first.txt").write_text("1.2")
     bdt(folder, "release", "first", "--due", datetime(2030, 2, 10))
     assert "also in first" in bdt(folder, "solutions", "tiny", "--anyway").out
     assert "2 * x" in words(posted) and "secret reason" not in words(posted)
+    bdt(folder, "compose", "second", "1.1")
     assert "have the solutions of double already" in bdt(folder, "release", "second").out
     assert "also in first" not in bdt(folder, "due", "first", DUE).out + bdt(folder, "solutions", "tiny").out
     assert "2 * x" in words(posted) and "secret reason" in words(posted)

@@ -70,6 +70,7 @@ def test_a_submission_reaches_nothing_outside_its_folder(place, user):
         bystander = subprocess.Popen(["sleep", "600"], user=NOBODY if user == "ordinary" and not os.geteuid() else None)
         secrets = [diary, classmate, folder / "gradebook.db", folder / "source/hw/hw.ipynb"]
         secrets += [installed / "course/solutions/answers.py", PACKAGE.parent / "solutions/ch01_bayes_risk.py"]
+        secrets += [PACKAGE.parent / "solutions/editions.json.xz"]
         refused = {f"read {path}": f"open('{path}', 'rb').read(9)" for path in secrets} | {
             "list the class": f"os.listdir('{folder}/submitted')",
             "read by a program": f"subprocess.check_output(['cat', '{diary}'])",

@@ -5,6 +5,7 @@ saves time: it is outside transactions, and may be lost or damaged.
 """
 
 import hashlib
+import inspect
 import json
 import os
 import time
@@ -16,6 +17,8 @@ from bdt_course.grading.submission import is_litter, read_submission
 
 # On a coarse clock, a second change this soon after the first may leave the same time.
 SETTLED_SECONDS = 3
+# An upgrade may take digests in another way.
+_METHOD = hashlib.sha256(Path(inspect.getfile(read_submission)).read_bytes()).hexdigest()
 
 
 class Digests:
@@ -61,4 +64,4 @@ class Digests:
         if pending or max(each.st_ctime for each in found.values()) > time.time() - SETTLED_SECONDS:
             return ""
         rows = sorted((name, s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for name, s in found.items())
-        return hashlib.sha256(repr((rows, limits.files, limits.submission_mb)).encode()).hexdigest()
+        return hashlib.sha256(repr((rows, limits.files, limits.submission_mb, _METHOD)).encode()).hexdigest()

@@ -29,6 +29,13 @@ def write_file(path: Path, data: bytes) -> None:
         new.write_bytes(data)
 
 
+def update_file(path: Path, data: bytes) -> bool:
+    """Write it only if it is other than this. Returns whether it was."""
+    if changed := not path.is_file() or path.read_bytes() != data:
+        write_file(path, data)
+    return changed
+
+
 def write_output(path: Path, data: bytes) -> None:
     """To a path that the user named, which may be a link, a pipe or a device."""
     if path.exists() and not path.is_file():

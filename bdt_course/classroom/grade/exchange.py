@@ -4,7 +4,7 @@ import hashlib
 import os
 from collections.abc import Iterable
 
-from bdt_course.classroom.course.files import write_file
+from bdt_course.classroom.course.files import update_file
 from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.roster.teams import SECRET, Team
 from bdt_course.grading.submission import TIMESTAMP
@@ -22,6 +22,6 @@ def copy_secrets(course: Course, assignment: str, teams: Iterable[Team]) -> None
         known = b"".join(secrets.get(each, b"") for each in team.handed_in)
         for student in set(team.members) - set(team.handed_in) if known else ():
             secrets[student] = hashlib.sha256(known + student.encode()).hexdigest().encode()
-            write_file(course.feedback(student, assignment) / TIMESTAMP, b"")
+            update_file(course.feedback(student, assignment) / TIMESTAMP, b"")
     for student, secret in secrets.items():
-        write_file(course.feedback(student, assignment) / SECRET, secret)
+        update_file(course.feedback(student, assignment) / SECRET, secret)

@@ -30,7 +30,7 @@ from bdt_course.grading.submission import Submission, read_submission
 
 @dataclass
 class Summary:
-    """``changed`` has the marks before and after, for each student whose mark a regrade has moved. None is held.
+    """``changed`` has the marks before and after, for each student whose mark a regrade has moved or held.
 
     ``students`` are those who were graded in this run, and ``upgraded`` those who were only because of an upgrade.
     """

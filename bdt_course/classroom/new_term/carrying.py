@@ -62,8 +62,8 @@ def start_new_term(old: Course, gradebook: Gradebook, folder: Path) -> NewTerm:
 def _carry(term: NewTerm, students: Students, path: Path, folder: Path, target: Path) -> None:
     name, data = target.resolve().relative_to(folder.resolve()).as_posix(), path.read_bytes()
     is_setting = name == path.name and students.named_in_settings(data.decode(errors="replace"))
-    if is_setting or students.named_in(name.encode()) or students.named_in(data):
-        term.left.append(f"{name}: it names a student")
+    if (who := students.named_in(name.encode()) or students.named_in(data)) or is_setting:
+        term.left.append(f"{name}: it names a student{f' ({who})' * bool(who)}")
     else:
         write_file(target, data)
         target.chmod(path.stat().st_mode)

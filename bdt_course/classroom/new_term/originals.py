@@ -1,7 +1,7 @@
 """The package's chapters as a course began with them, against which its instructor's edits are told.
 
 A course keeps them. For one that is older than that, ``editions.json.xz`` has every edition of the chapters from
-version 0.1.0 until then, oldest first. It is never made again.
+version 0.1.0 until then, oldest first. It is never made again. It is in ``solutions/``, which submissions cannot read.
 """
 
 import json
@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from bdt_course.classroom.creation import ORIGINALS, chapter_files
+from bdt_course.materials import materials_root
 
 
 def originals(root: Path) -> dict[str, bytes]:
@@ -18,7 +19,7 @@ def originals(root: Path) -> dict[str, bytes]:
         return chapter_files(root / ORIGINALS)
     if not (files := chapter_files(root)):
         return {}
-    stored = json.loads(lzma.decompress(Path(__file__).with_name("editions.json.xz").read_bytes()))
+    stored = json.loads(lzma.decompress((materials_root() / "solutions/editions.json.xz").read_bytes()))
 
     @cache
     def distance(name: str, text: int | None) -> int:

@@ -10,6 +10,7 @@ from bdt_course.classroom.release.leaks import contents_of
 from bdt_course.classroom.roster.accounts import read_hand_ins
 from bdt_course.classroom.roster.people import People
 
+_PIECE = 2**20
 _WORD = re.compile(r"\w+")
 # An id such as max or 2031 may well be in any text, so it counts only in quotes, and only in the settings.
 _TELLING_ID = re.compile(r".*@.*|(?=.*\d)(?=.*[a-z]).{5,}|\d{7,}")
@@ -38,7 +39,8 @@ class Students:
 
     def named_in(self, data: bytes) -> str:
         """The first whole name, address or telling id, if there is one. A zip, such as a spreadsheet, is opened."""
-        for content in contents_of(data):
+        pieces = (each[at : at + _PIECE + 500] for each in contents_of(data) for at in range(0, len(each), _PIECE))
+        for content in pieces:
             words = _words(_FRACTION.sub("", content.replace(b"\0", b"").decode(errors="replace").replace("\\n", " ")))
             starts = (place for place, word in enumerate(words) if word in self._first_words)
             for phrase in (words[place : place + length] for place in starts for length in self._lengths):

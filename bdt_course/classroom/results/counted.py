@@ -6,7 +6,7 @@ from bdt_course.classroom.course.digests import Digests
 from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.course.names import is_attempt_id
 from bdt_course.classroom.deadlines.penalties import Lateness, OnTime
-from bdt_course.classroom.roster.accounts import current, read_hand_ins
+from bdt_course.classroom.roster.accounts import current, read_hand_ins, team_accounts
 from bdt_course.classroom.roster.teams import read_teams
 
 
@@ -18,9 +18,8 @@ class Counted:
     """
 
     def __init__(self, course: Course, database: Connection, assignment: str) -> None:
-        hand_ins = read_hand_ins(database)
-        self.hand_ins = current(each for each in hand_ins if each.assignment == assignment)
-        self.team_accounts = {each.handle for each in hand_ins if each.is_team}
+        self.hand_ins = current(read_hand_ins(database, assignment))
+        self.team_accounts = team_accounts(database)
         self.digests = Digests(course, assignment)
         self.teams = read_teams(course, database, assignment)
         self.submitted = set(course.students_who_submitted(assignment))

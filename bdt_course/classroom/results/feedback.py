@@ -11,7 +11,7 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from bdt_course.classroom.course.files import remove, write_file
+from bdt_course.classroom.course.files import remove, update_file, write_file
 from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.course.library import package_files
 from bdt_course.classroom.course.times import stamp_in
@@ -72,8 +72,8 @@ class Feedback:
                 write_file(folder / name, page)
         # release_feedback matches a page to an attempt by this file.
         stamp = stamp_in(self._course.submitted(record.student, self._assignment.name))
-        if stamp is not None and stamp != stamp_in(folder):
-            write_file(folder / TIMESTAMP, stamp)
+        if stamp is not None:
+            update_file(folder / TIMESTAMP, stamp)
         return pages
 
     def refresh(self, line: Line) -> dict[str, bytes]:

@@ -1,11 +1,10 @@
 """Giving out an assignment's solutions: one page to post, and the right answers on each feedback page."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from bdt_course.classroom.course.digests import Digests
-from bdt_course.classroom.course.files import remove, write_file
+from bdt_course.classroom.course.files import remove, update_file
 from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.course.settings import course_zone
 from bdt_course.classroom.course.times import time_text
@@ -13,22 +12,21 @@ from bdt_course.classroom.deadlines.dates import read_deadlines
 from bdt_course.classroom.deadlines.penalties import FURTHEST_ZONE
 from bdt_course.classroom.deadlines.policy import LatePolicy
 from bdt_course.classroom.gradebook.transactions import Gradebook
-from bdt_course.classroom.release.loading import Loaded, graded_cells, load_assignment, released_assignments
+from bdt_course.classroom.release.loading import Loaded, graded_cells, load_assignment
 from bdt_course.classroom.results import publication
 from bdt_course.classroom.results.class_table import class_table
 from bdt_course.classroom.results.feedback import Feedback
 from bdt_course.classroom.results.lines import Line
 from bdt_course.classroom.results.publication import Publication, publication_path, read_publication, still_to_come
 from bdt_course.classroom.results.right_answers import RightAnswers
+from bdt_course.classroom.results.shared_exercises import in_releases, in_unreleased_lists
 from bdt_course.errors import CourseError
-from bdt_course.exercises.key import read_key
 from bdt_course.grading.feedback import PAGES, page_title, statement_html
-from bdt_course.materials import key_path
 
 
 @dataclass
 class Given:
-    """``withheld`` has the title of each exercise that is left out, with the open assignment that has it too."""
+    """``withheld`` has the title of each exercise that is left out, with the assignment that it waits for."""
 
     page: Path
     lines: list[Line]
@@ -44,14 +42,16 @@ def give_solutions(course: Course, gradebook: Gradebook, name: str, *, despite_l
     if reason := _why_open(course, gradebook, loaded, despite_late_work or earlier is not None):
         raise CourseError(f"No solutions were written. {reason}")
     titles = {slot.name: title for _, slot, title in graded_cells(loaded.assignment)}
-    withheld: dict[str, str] = {}
-    for other, shared in _shared_exercises(course, gradebook, loaded):
+    withheld = in_unreleased_lists(course, loaded)
+    for other, shared in in_releases(course, gradebook, loaded):
         if _why_open(course, gradebook, other, despite_late_work or bool(read_publication(course, other.name))):
-            withheld |= dict.fromkeys(shared.keys() - set(earlier.shown if earlier else ()), other.name)
+            withheld |= dict.fromkeys(shared, other.name)
+    for each in earlier.shown if earlier else ():
+        withheld.pop(each, None)
     shown = [each for each in titles if each not in withheld]
     if withheld and not shown:
         others = ", ".join(sorted(set(withheld.values())))
-        raise CourseError(f"No solutions were written. Each exercise is also in {others}, which is still open.")
+        raise CourseError(f"No solutions were written. Each exercise is also in {others}, which has not closed.")
     if earlier:
         Publication(earlier.time, shown, earlier.work).store(course, name)
     else:
@@ -80,7 +80,7 @@ def after_release(course: Course, gradebook: Gradebook, name: str) -> list[str]:
     if not course.is_chapter(name) or not any(publication_path(course, name).parent.glob("*.json")):
         return []
     said = []
-    for other, shared in _shared_exercises(course, gradebook, load_assignment(course, gradebook, name)):
+    for other, shared in in_releases(course, gradebook, load_assignment(course, gradebook, name)):
         theirs = read_publication(course, other.name)
         if theirs and (out := sorted(each for each in shared if shared[each] in theirs.shown)):
             said.append(f"Students have the solutions of {', '.join(out)} already, from {other.name}.")
@@ -100,42 +100,7 @@ def write_solutions_page(course: Course, loaded: Loaded, shown: list[str]) -> bo
     files = {name: sources[name].decode(errors="replace") for name in assignment.student_owned if name in sources}
     title = loaded.name if assignment.notebooks[1:] else page_title(assignment.notebooks[0])
     page = PAGES.get_template("solutions.html").render(title=title, sections=sections, files=files).encode()
-    path = solutions_page_path(course, loaded.name)
-    if changed := not path.is_file() or path.read_bytes() != page:
-        write_file(path, page)
-    return changed
-
-
-def _shared_exercises(course: Course, gradebook: Gradebook, loaded: Loaded) -> list[tuple[Loaded, dict[str, str]]]:
-    """The other released assignments that have exercises of this one, with their names here and there."""
-    key, found = loaded.assignment.key, []
-    for name in released_assignments(course, gradebook) if key else ():
-        if name != loaded.name and key and (path := key_path(course.root, name)).is_file():
-            theirs = read_key(path)
-            if {*map(_stem, [*theirs.questions, *theirs.written])} & {*map(_stem, [*key.questions, *key.written])}:
-                other = load_assignment(course, gradebook, name)
-                found.append((other, _alike(loaded, other)))
-    return found
-
-
-def _alike(one: Loaded, other: Loaded) -> dict[str, str]:
-    """Two authors may choose one name. An exercise that was copied keeps its title or its statement too."""
-
-    def traits(loaded: Loaded) -> dict[tuple[str, str], str]:
-        return {
-            (_stem(slot.name), trait): slot.name
-            for book, slot, title in graded_cells(loaded.assignment)
-            for trait in (re.sub(r"^Exercise \S+\W*", "", title), book.statement(slot).partition("\n")[2].strip())
-            if trait
-        }
-
-    ours, theirs = traits(one), traits(other)
-    return {ours[each]: theirs[each] for each in ours.keys() & theirs.keys()}
-
-
-def _stem(name: str) -> str:
-    """In a list, an exercise with the name of an earlier chapter's has its own chapter's number added."""
-    return re.sub(r"_\d+$", "", name)
+    return update_file(solutions_page_path(course, loaded.name), page)
 
 
 def _why_open(course: Course, gradebook: Gradebook, loaded: Loaded, despite_late_work: bool) -> str:

@@ -97,6 +97,13 @@ def read_hand_ins(database: Connection, assignment: str | None = None) -> list[H
     return sorted(hand_ins, key=lambda each: (each.turn, each.handle))
 
 
+def team_accounts(database: Connection) -> set[str]:
+    """Those of any assignment. Most hand-ins list no people, and a term has too many to decode them all."""
+    shared = select(HAND_INS.c.details).where(HAND_INS.c.details.contains('"people": [[', autoescape=True))
+    hand_ins = (HandIn(**json.loads(details)) for details in database.scalars(shared))
+    return {each.handle for each in hand_ins if each.is_team}
+
+
 def current(hand_ins: Iterable[HandIn]) -> dict[str, HandIn]:
     """By student, for one assignment. A notebook that came by e-mail may have replaced the one from the LMS."""
     return {each.student: each for each in hand_ins}
