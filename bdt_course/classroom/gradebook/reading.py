@@ -173,6 +173,10 @@ def _queries(one_student: bool) -> list[Any]:
     submitted = SUBMISSION.join(ASSIGNMENT, SUBMISSION.c.assignment_id == ASSIGNMENT.c.id)
     where = [ASSIGNMENT.c.name == bindparam("name"), *[SUBMISSION.c.student_id == bindparam("who")] * one_student]
     labels = (SUBMISSION.c.student_id, RELEASED_NOTEBOOK.c.name.label("notebook"), CELL.c.name.label("cell"))
+    books = select(RELEASED_NOTEBOOK.c.id).join(ASSIGNMENT).where(where[0]).correlate(None)
+    cells = select(CELL.c.id).where(CELL.c.notebook_id.in_(books)).correlate(None)
+    notebooks = select(NOTEBOOK.c.id).select_from(NOTEBOOK.join(submitted, NOTEBOOK.c.assignment_id == SUBMISSION.c.id))
+    notebooks = notebooks.where(*where, NOTEBOOK.c.notebook_id.in_(books)).correlate(None)
     by_cell = [
         rows.add_columns(*labels, NOTEBOOK.c.late_submission_penalty)
         .join(CELL, table.c.cell_id == CELL.c.id)
@@ -180,7 +184,10 @@ def _queries(one_student: bool) -> list[Any]:
         .join(RELEASED_NOTEBOOK, NOTEBOOK.c.notebook_id == RELEASED_NOTEBOOK.c.id)
         .join(SUBMISSION, NOTEBOOK.c.assignment_id == SUBMISSION.c.id)
         .join(ASSIGNMENT, SUBMISSION.c.assignment_id == ASSIGNMENT.c.id)
-        .where(*where)
+        # These follow from the joins. But nbgrader's index starts with the cell, and the whole term would be searched.
+        .where(*where, RELEASED_NOTEBOOK.c.assignment_id == ASSIGNMENT.c.id)
+        .where(table.c.cell_id.in_(cells), *[table.c.notebook_id.in_(notebooks)] * one_student)
+        .order_by(RELEASED_NOTEBOOK.c.name, CELL.c.name)
         for table, rows in ((GRADE, GRADES), (COMMENT, select(COMMENT).where(COMMENT.c.manual_comment != "")))
     ]
     theirs = (ADJUSTMENTS.c.assignment == ASSIGNMENT.c.name) & (ADJUSTMENTS.c.student == SUBMISSION.c.student_id)

@@ -168,7 +168,7 @@ def _find_or_add(database: Connection, table: Table, **columns: str) -> str:
 def _rows_by_cell(
     database: Connection, table: Table, rows_of: Select, notebook: str, cells: dict[str, str]
 ) -> dict[str, Any]:
-    query = rows_of.where(table.c.notebook_id == notebook)
+    query = rows_of.where(table.c.notebook_id == notebook, table.c.cell_id.in_(cells.values()))
     rows = {row.cell_id: row for row in database.execute(query)}
     if missing := [{"cell_id": cell, "notebook_id": notebook} for cell in cells.values() if cell not in rows]:
         database.execute(insert(table), missing)

@@ -30,7 +30,7 @@ def in_releases(course: Course, gradebook: Gradebook, loaded: Loaded) -> Iterato
 
 def in_unreleased_lists(course: Course, loaded: Loaded) -> dict[str, str]:
     """The name of a list for each of them that is homework still to be set."""
-    ours, found = _traits_of(loaded), {}
+    ours, found = _traits_of(loaded), dict[str, str]()
     for name in composed_ids(course.root) if ours else ():
         # A list that cannot be read cannot be released.
         with suppress(CourseError):
