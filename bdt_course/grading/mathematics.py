@@ -89,14 +89,18 @@ def for_mathjax(formula: Formula) -> str | None:
     return '<span class="mathjax_process">' + (rf"\[{tex}\]" if formula.block else rf"\({tex}\)") + "</span>"
 
 
-def as_mathml(formula: Formula) -> str:
-    """What cannot be converted faithfully is shown as it was typed."""
-    tex = formula.tex
+def mathml(tex: str, block: bool) -> str:
+    """Raises ``LatexError``."""
     for pattern, replacement in _REWRITES:
         tex = re.sub(pattern, replacement, tex)
+    return _CONVERTER.convert_with_local_state(tex, displaystyle=block)
+
+
+def as_mathml(formula: Formula) -> str:
+    """What cannot be converted faithfully is shown as it was typed."""
     with suppress(LatexError):
-        if not _is_active(tex):
-            html = _CONVERTER.convert_with_local_state(tex, displaystyle=formula.block)
+        if not _is_active(formula.tex):
+            html = mathml(formula.tex, formula.block)
             # Only some browsers draw menclose, so MATH_STYLE draws it for all.
             return re.sub(r"(?<=[</])menclose\b", "mrow", html)
     return f"<code>{escape(formula.source)}</code>"

@@ -1,0 +1,26 @@
+"""The passages of a chapter's text as Typst's markup."""
+
+from collections.abc import Container
+
+from bdt_course.text.passages import Passage
+from bdt_course.text.places import Place
+from bdt_course.text.wording import on_paper
+from bdt_course.typesetting.literals import call, content, string
+from bdt_course.typesetting.markdown import markup, phrase
+
+
+def passage_markup(passage: Passage, linked: Container[Place] = ()) -> str:
+    """Of any passage but an exercise, which a book and an exam set differently."""
+    if passage.role == "code":
+        return call("listing", string(passage.text), lang=string("python"))
+    title, body = phrase(passage.title), markup(on_paper(passage.text), linked)
+    match passage.role:
+        case "heading":
+            return call("run-in", title)
+        case "statement":
+            return call("statement", string(str(passage.place)), title if passage.title else "none", content(body))
+        case "prompt":
+            return call("prompt", content(body))
+        case "folded":
+            return call("aside", title, content(body))
+    return f"{body}\n\n"
