@@ -12,13 +12,13 @@ import typer
 from typer.core import TyperGroup
 
 from bdt_course import __version__
-from bdt_course.commands import collecting, composing, deadlines, grading, marking, preparing, results, teams
+from bdt_course.commands import collecting, composing, deadlines, examining, grading, marking, preparing, results, teams
 from bdt_course.commands.printing import say, warn
 from bdt_course.errors import CourseError
 
 STEPS: dict[str, list[Any]] = {
     "Start a term": [grading.demo, preparing.init, deadlines.timezone, deadlines.late_policy, collecting.roster],
-    "Set work": [composing.compose, preparing.release, deadlines.due, deadlines.extend, teams.group],
+    "Set work": [composing.compose, preparing.release, deadlines.due, deadlines.extend, teams.group, examining.exam],
     "Take it in": [collecting.collect, collecting.link, deadlines.handed_in],
     "Grade and mark": [grading.grade, grading.accept, marking.mark, marking.adjust, marking.report],
     "Give results": [results.solutions, results.export],

@@ -1,5 +1,6 @@
 """What the statement of a construction lays down for each part. It is plain data, so a bundle can check it."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -75,6 +76,13 @@ class Condition:
         if not failing.any():
             return None
         return sentence.format(part=f"`{part}`", bounds=bounds, found=f"{values[failing][0]:.10g}")
+
+    def rule(self, part: str, given: dict[str, Any]) -> str:
+        """For a person to check."""
+        target = given.get(self.equals) if isinstance(self.equals, str) else self.equals
+        equal = f"the same as in `{self.equals}`" if target is None else show(target)
+        sentence = re.sub(r", not (by |to )?\{found\}", "", MEASURES[self.measure][1])
+        return sentence.format(part=f"`{part}`", bounds=self._range() if self.equals is None else equal)
 
     def _range(self) -> str:
         if self.low is None:

@@ -17,6 +17,7 @@ from bdt_course.errors import CourseError
 from bdt_course.exercises.calling import CUT_SHORT, FAMILY_SECONDS, Outcome, call_on_family, finished
 from bdt_course.exercises.cases import Family
 from bdt_course.exercises.logins import normal_login
+from bdt_course.exercises.paper import PaperForm
 from bdt_course.exercises.plain import NotPlain, to_plain
 from bdt_course.exercises.verdict import Verdict
 
@@ -231,6 +232,10 @@ class Exercise(ABC, Generic[Drawn]):
     def reference_answer(self, question: Drawn) -> str:
         """The reference, in a form that is right under any login."""
         return self.right_answers(question, "")[0]
+
+    def paper_form(self, given: dict[str, Any]) -> PaperForm | None:
+        """None if it cannot be done without a computer."""
+        return None
 
     def in_words_of(self, idea: str, given: dict[str, Any]) -> str:
         """The idea of the worked solution, as the reader with this variant should see it."""

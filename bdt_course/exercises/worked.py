@@ -4,11 +4,9 @@ import inspect
 import re
 from typing import Any
 
-import numpy as np
-
 from bdt_course.exercises.authoring import Chapter
 from bdt_course.exercises.plain import to_plain
-from bdt_course.exercises.writing import rounded
+from bdt_course.exercises.writing import tex
 
 
 def fill(template: str, **values: Any) -> str:
@@ -20,7 +18,7 @@ def fill(template: str, **values: Any) -> str:
 
     def written(place: re.Match[str]) -> str:
         value = values[place["name"]]
-        text = value if isinstance(value, str) else _tex(to_plain(value))
+        text = value if isinstance(value, str) else tex(to_plain(value))
         return f"({text})" if place["bracket"] and text.startswith("-") else text
 
     return re.sub(r"<<(?P<bracket>\()?(?P<name>\w+)\)?>>", written, inspect.cleandoc(template))
@@ -29,16 +27,9 @@ def fill(template: str, **values: Any) -> str:
 def worked_solution(chapter: Chapter, name: str, given: dict[str, Any] | None = None) -> str:
     """The idea, and then the answer. An exercise with variants is worked on the numbers ``given``."""
     exercise = chapter.exercises.get(name) or chapter.written_questions[name]
-    idea = chapter.ideas.get(name, "")
-    if given:
-        idea = chapter.exercises[name].in_words_of(idea, given)
-    return "\n\n".join(block for block in [idea, *exercise.explain(given or {})] if block)
+    return "\n\n".join(block for block in [idea(chapter, name, given), *exercise.explain(given or {})] if block)
 
 
-def _tex(value: Any) -> str:
-    if isinstance(value, str):
-        return value
-    if np.ndim(value) == 2:
-        rows = r" \\ ".join(" & ".join(map(_tex, row)) for row in value)
-        return rf"\begin{{pmatrix}} {rows} \end{{pmatrix}}"
-    return f"({', '.join(map(_tex, value))})" if isinstance(value, list) else rounded(value)
+def idea(chapter: Chapter, name: str, given: dict[str, Any] | None) -> str:
+    words = chapter.ideas.get(name, "")
+    return chapter.exercises[name].in_words_of(words, given) if given else words

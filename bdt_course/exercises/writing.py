@@ -3,6 +3,7 @@
 import ast
 import pprint
 import re
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
@@ -53,3 +54,13 @@ def exact(value: Any) -> str:
     if abs(value - round(value, 6)) > 1e-12 and abs(value - fraction) < 1e-12:
         return f"{fraction.numerator} / {fraction.denominator}"
     return f"{round(value, 12) + 0:.12g}"
+
+
+def tex(value: Any, number: Callable[[Any], str] = rounded) -> str:
+    """A vector is written (1, 2), and a table as a matrix."""
+    if not isinstance(value, list):
+        return value if isinstance(value, str) else number(value)
+    if value and all(isinstance(row, list) and not any(isinstance(each, list) for each in row) for row in value):
+        rows = r" \\ ".join(" & ".join(tex(each, number) for each in row) for row in value)
+        return rf"\begin{{pmatrix}} {rows} \end{{pmatrix}}"
+    return f"({', '.join(tex(each, number) for each in value)})"

@@ -10,6 +10,7 @@ _ON_PAPER = {
     r"an expression such as `[^`]*`": "an exact expression",
     r"Expressions such as `[^`]*` are welcome": "Fractions are welcome",
     r" ?The next cell has practice numbers[^.]*\.": "",
+    r"Experiment with `bdt\.\w+`\. ?": "",
     r" ?Run the cells in order, .*? to see it worked\.": "",
     r"Some exercises give each student different numbers .*? any word will do\.": "",
 }
@@ -17,5 +18,5 @@ _ON_PAPER = {
 
 def on_paper(markdown: str) -> str:
     for sentence, printed in _ON_PAPER.items():
-        markdown = re.sub(sentence.replace(" ", r"\s"), printed, markdown)
+        markdown = re.sub(sentence, printed, markdown)
     return markdown

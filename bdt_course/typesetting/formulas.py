@@ -25,7 +25,7 @@ _CLASSES = {"prefix": "opening", "postfix": "closing"}
 _SCRIPTS = {"msub": "b", "msup": "t", "msubsup": "bt", "munder": "b", "mover": "t", "munderover": "bt"}
 _SPANNING = {"⏟": "brace", "⏞": "brace", "\u0332": "line"}
 _WRAPPERS = {"msqrt": "sqrt", "mphantom": "std.hide"}
-_TEXT_STYLES = {"code": "mono", "b": "bold", "i": "italic"}
+_TEXT_STYLES = {"b": "bold", "i": "italic"}
 # In characters. A shorter formula is not broken across lines.
 _SHORT = 12
 
@@ -92,6 +92,8 @@ def _unstyled(element: Element) -> str:
             return _operator(element)
         case "mtext":
             text = string("".join(element.itertext()))
+            if element.find("code") is not None:
+                return f"#raw({text})"
             return f"{_TEXT_STYLES.get(element[0].tag, 'upright')}({text})" if len(element) else text
         case "mspace":
             width = re.search(r"-?[\d.]+(em|pt)", element.get("width") or element.get("style", ""))

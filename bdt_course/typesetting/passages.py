@@ -2,11 +2,16 @@
 
 from collections.abc import Container
 
-from bdt_course.text.passages import Passage
+from bdt_course.text.passages import Passage, markdown_passages
 from bdt_course.text.places import Place
 from bdt_course.text.wording import on_paper
 from bdt_course.typesetting.literals import call, content, string
 from bdt_course.typesetting.markdown import markup, phrase
+
+
+def text_markup(markdown: str, linked: Container[Place] = ()) -> str:
+    """Of Markdown that may have boxes and folded parts."""
+    return "".join(passage_markup(passage, linked) for passage in markdown_passages(markdown))
 
 
 def passage_markup(passage: Passage, linked: Container[Place] = ()) -> str:

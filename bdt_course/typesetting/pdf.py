@@ -22,7 +22,8 @@ def pdf(template: Path, markup: str, files: Mapping[str, Path] = {}, fonts: Iter
         compiler = typst.Compiler(main, root=Path(folder), font_paths=[*fonts])
         try:
             # The archival standard makes an error of a character that no font has, which would print as a box.
-            document, warnings = compiler.compile_with_warnings(format="pdf", pdf_standards=["a-2b"])
+            # With the time fixed, the same pages are the same bytes.
+            document, warnings = compiler.compile_with_warnings(format="pdf", pdf_standards=["a-2b"], timestamp=0, pdf_tags=False)
         except typst.TypstError as error:
             raise CourseError(f"The pages cannot be set: {error.message}.") from error
     if warnings:

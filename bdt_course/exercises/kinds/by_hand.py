@@ -16,10 +16,11 @@ from bdt_course.exercises.expected import expect
 from bdt_course.exercises.form import Form
 from bdt_course.exercises.kind import PageForm, kind
 from bdt_course.exercises.kinds.by_hand_question import TOLERANCE, HandQuestion, Variant
+from bdt_course.exercises.paper import PaperForm, numbers_markdown
 from bdt_course.exercises.plain import to_plain
 from bdt_course.exercises.variants import VariedExercise
 from bdt_course.exercises.weights import shared_out
-from bdt_course.exercises.writing import assignment, dictionary_block, rounded
+from bdt_course.exercises.writing import assignment, dictionary_block, rounded, tex
 
 PRACTICE_SETS = 4
 
@@ -70,9 +71,19 @@ class HandExercise(Answers, VariedExercise[HandQuestion, Variant]):
         return [(assignment(self.name, solve(m.function, given)), m.hint) for m in self.mistakes.values()]
 
     def explain(self, given: dict[str, Any]) -> list[str]:
-        working = inspect.cleandoc(self.work(**to_plain(given))) if self.work else ""
         answer = solve(self.right[0], given)
-        return [working, dictionary_block(self.name, {part: rounded(answer[part]) for part in self.parts})]
+        return [self._working(given), dictionary_block(self.name, {part: rounded(answer[part]) for part in self.parts})]
+
+    def paper_form(self, given: dict[str, Any]) -> PaperForm:
+        answer = solve(self.right[0], given)
+        rows = (f"| `{part}` | ${tex(answer[part])}$ | {points:g} |" for part, points in self.parts.items())
+        table = "\n".join(["| part | answer | points |", "|:--|:--|--:|", *rows])
+        rule = f"A part earns its points if each of its numbers is within {TOLERANCE:.0%} of the answer."
+        blanks = {f"`{part}`": np.shape(answer[part]) for part in self.parts}
+        return PaperForm(numbers_markdown(given), [table, rule, self._working(given)], blanks)
+
+    def _working(self, given: dict[str, Any]) -> str:
+        return inspect.cleandoc(self.work(**to_plain(given))) if self.work else ""
 
     @cached_property
     def practice_sets(self) -> list[tuple[Variant, dict[str, Any]]]:

@@ -14,9 +14,10 @@ from bdt_course.exercises.conditions import Condition
 from bdt_course.exercises.excerpt import solved_for_login
 from bdt_course.exercises.kind import PageForm, kind
 from bdt_course.exercises.kinds.construction_question import ConstructionQuestion, Named, Requirement, call_by_name
+from bdt_course.exercises.paper import PaperForm, equation, numbers_markdown
 from bdt_course.exercises.plain import to_plain
 from bdt_course.exercises.variants import POOL_SIZE, VariedExercise
-from bdt_course.exercises.writing import assignment, dictionary_block, exact
+from bdt_course.exercises.writing import assignment, dictionary_block, escaped, exact, tex
 
 
 @kind("construction")
@@ -131,5 +132,25 @@ class ConstructionExercise(VariedExercise[ConstructionQuestion, Named]):
 
     def explain(self, given: Named) -> list[str]:
         example = self.example(given)
-        working = inspect.cleandoc(call_by_name(self.work, {**given, **example})) if self.work else ""
-        return [working, dictionary_block(self.name, {part: exact(example[part]) for part in self.shapes})]
+        parts = {part: exact(example[part]) for part in self.shapes}
+        return [self._working(given | example), dictionary_block(self.name, parts)]
+
+    def paper_form(self, given: Named) -> PaperForm:
+        example = self.example(given)
+        parts = r", \qquad ".join(equation(part, tex(example[part], exact)) for part in self.shapes)
+        rules = [each.rule(part, given) for part, listed in self.conditions.items() for each in listed]
+        key = [
+            "There are many right examples. One earns all the points if it has every property asked for.",
+            "\n- ".join(["**Check that it keeps these rules.**\n", *rules]) if rules else "",
+            "**Check that none of these can be said to the student.**",
+            "\n".join(f"- {escaped(need.hint)}" for need in self.requirements),
+            f"**One right example** is $${parts}$$",
+            self._working(given | example),
+        ]
+        # The size of the reference would give away a length that is the student's to choose.
+        fixed = {f"`{part}`": tuple(n for n in shape if isinstance(n, int)) for part, shape in self.shapes.items()}
+        has_boxes = [*fixed.values()] == [*self.shapes.values()] and max(map(len, fixed.values())) <= 2
+        return PaperForm(numbers_markdown(given), key, fixed if has_boxes else {})
+
+    def _working(self, values: Named) -> str:
+        return inspect.cleandoc(call_by_name(self.work, values)) if self.work else ""

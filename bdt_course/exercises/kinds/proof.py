@@ -15,6 +15,7 @@ import numpy as np
 from bdt_course.errors import CourseError
 from bdt_course.exercises.kind import PageForm, kind
 from bdt_course.exercises.kinds.proof_question import Hand, ProofQuestion, Wording, listed, typed_letters
+from bdt_course.exercises.paper import PaperForm
 from bdt_course.exercises.variants import VariedExercise
 from bdt_course.exercises.writing import assignment, code_block, escaped
 
@@ -142,11 +143,20 @@ class ProofExercise(VariedExercise[ProofQuestion, Hand]):
 
     def explain(self, given: dict[str, Any]) -> list[str]:
         letters = self._letters(given)
+        return [code_block(f'{self.name} = "{self._answer(letters)}"'), *self._reasons(letters)]
+
+    def paper_form(self, given: dict[str, Any]) -> PaperForm:
+        letters = self._letters(given)
+        rule = "Half of the points are for choosing just these steps, and the other half for a valid order of them."
+        key = [f"**{' '.join(self._answer(letters))}**", rule, *self._reasons(letters)]
+        steps = "\n\n".join(f"**{letter}.** {text}" for letter, text in given.items())
+        return PaperForm(steps, key, {"The steps, in order": (len(self.needs),)}, room=0)
+
+    def _reasons(self, letters: dict[str, str]) -> list[str]:
         needs = {letters[key]: [letters[each] for each in self.needs.get(key, "")] for key in self.order()}
         rests = [f"{step} rests on {listed(earlier)}" for step, earlier in needs.items() if earlier]
         flaws = sorted(f"- **{letters[key]}:** {escaped(flaw)}" for key, flaw in self.wrong.items() if key in letters)
         return [
-            code_block(f'{self.name} = "{self._answer(letters)}"'),
             f"Any order will do in which a step follows those that it rests on: {'; '.join(rests)}." if rests else "",
             "\n".join(["The other steps do not belong.\n", *flaws]) if flaws else "",
         ]

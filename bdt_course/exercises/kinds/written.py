@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from bdt_course.exercises.card import points_text
+from bdt_course.exercises.paper import PaperForm
 from bdt_course.exercises.plain import record
 from bdt_course.exercises.weights import shared_out
 from bdt_course.exercises.writing import escaped
@@ -33,5 +34,10 @@ class WrittenQuestion:
         return replace(self, name=name, points=self.points if points is None else points, rubric=rubric)
 
     def explain(self, given: dict[str, Any]) -> list[str]:
-        marks = "\n".join(f"- {escaped(what)} ({points_text(worth)})" for worth, what in self.rubric)
-        return [self.model_answer, "Compare your answer with what a marker looks for:", marks]
+        return [self.model_answer, "Compare your answer with what a marker looks for:", self._marks()]
+
+    def paper_form(self, given: dict[str, Any]) -> PaperForm:
+        return PaperForm("", ["**Rubric**", self._marks(), "**A model answer**", self.model_answer], room=22)
+
+    def _marks(self) -> str:
+        return "\n".join(f"- {escaped(what)} ({points_text(worth)})" for worth, what in self.rubric)

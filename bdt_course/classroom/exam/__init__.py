@@ -1,0 +1,1 @@
+"""A supervised paper in many versions, and the key to each."""

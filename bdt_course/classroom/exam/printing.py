@@ -1,0 +1,72 @@
+"""Writing an exam into the course folder. One that is there is never replaced: students may have sat it."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from bdt_course.classroom.course.files import write_file, write_folder
+from bdt_course.classroom.course.folder import Course
+from bdt_course.classroom.exam.pages import Exam
+from bdt_course.classroom.exam.versions import ExamQuestion, exam_question, fingerprint, refuse_unprintable
+from bdt_course.errors import CourseError
+from bdt_course.exercises.key import read_key
+from bdt_course.materials import key_path
+from bdt_course.text.book import Book
+
+# Typst holds a whole file's pages in memory.
+VERSIONS_A_FILE = 200
+
+
+@dataclass(frozen=True)
+class Printed:
+    folder: Path
+    files: list[str]
+    questions: Sequence[ExamQuestion]
+    is_new: bool
+
+
+def print_exam(course: Course, name: str, numbers: list[str], versions: int, title: str, paper: str) -> Printed:
+    if not re.fullmatch(r"\w[\w.-]{0,63}", name) or re.fullmatch(r"[\d.]*\.\d+", name):
+        raise CourseError(f"{name!r} cannot name an exam. Give a word first, as in: bdt exam midterm 1.3 8.1")
+    book = Book(course.root)
+    exercises = book.exercises(numbers)
+    for exercise in exercises:
+        refuse_unprintable(book, exercise)
+    homework = _homework_variants(course, name)
+    questions = [exam_question(book, each, versions, course.secret, name, homework) for each in exercises]
+    folder, files = course.root / "exams" / name, _files(Exam(book, title, paper, questions), versions)
+    if not folder.exists():
+        write_folder(folder, made := dict(files))
+        return Printed(folder, [*made], questions, is_new=True)
+    same = []
+    for file, data in files:
+        if not (folder / file).is_file() or (folder / file).read_bytes() != data:
+            raise CourseError(
+                f"{folder} holds a different printing. Choose another name, or move that folder away to print anew."
+            )
+        same.append(file)
+    return Printed(folder, same, questions, is_new=False)
+
+
+def _files(exam: Exam, versions: int) -> Iterator[tuple[str, bytes]]:
+    for first in range(1, versions + 1, VERSIONS_A_FILE):
+        some = range(first, min(first + VERSIONS_A_FILE, versions + 1))
+        which = f"-{some[0]}-{some[-1]}" if versions > VERSIONS_A_FILE else ""
+        yield f"papers{which}.pdf", exam.papers(some)
+        yield f"keys{which}.pdf", exam.keys(some)
+
+
+def _homework_variants(course: Course, name: str) -> set[str]:
+    """Of the releases that there were when the exam was first printed, so that a later one moves no number."""
+    record = course.private / "exams" / f"{name}.json"
+    keys = {path.parent.name: path for path in key_path(course.root, "*").parents[1].glob("*/key.json")}
+    if not record.is_file():
+        write_file(record, json.dumps({"homework": sorted(keys)}).encode())
+    try:
+        released = keys.keys() & json.loads(record.read_bytes())["homework"]
+    except (ValueError, KeyError, TypeError):
+        raise CourseError(f"{record} is damaged. Restore it from a backup, or give the exam another name.") from None
+    questions = (question for each in released for question in read_key(keys[each]).questions.values())
+    return {fingerprint(given) for question in questions for given in question.givens}
