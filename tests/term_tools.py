@@ -130,6 +130,7 @@ TERM = {
     "export": "export tiny -o ../marks.csv",
     "export-canvas": "export tiny --format canvas --column hw0",
     "report": "report tiny",
+    "exam": "exam final 1.2 --versions 2",
     "new-term": "new-term ../next",
     "demo": "demo demo --students 2 --chapter tiny",
 }

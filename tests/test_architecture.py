@@ -17,13 +17,14 @@ MAY_IMPORT = {
     "exercises": {"theory", *BASE},
     "text": {"exercises", *BASE},
     "grading": {"exercises", "theory", *BASE},
-    "classroom": {"grading", "text", "exercises", "figures", "theory", *BASE},
+    "typesetting": {"grading", "text", *BASE},
+    "classroom": {"typesetting", "grading", "text", "exercises", "figures", "theory", *BASE},
     "commands": {"classroom", "grading", "text", *BASE},
 }
 
 
 # Each part of the classroom imports only those before it.
-CLASSROOM = "course gradebook lms roster deadlines late_policy compose release collect copying results grade marking"
+CLASSROOM = "course gradebook lms roster deadlines late_policy compose exam release collect copying results grade marking"
 CLASSROOM_ORDER = [*CLASSROOM.split(), "creation", "new_term", "simulation", "stock"]
 
 
@@ -78,7 +79,7 @@ def test_the_theory_needs_only_numpy_and_scipy():
     ("code", "unwanted"),
     [
         ("import bdt_course; bdt_course.decide, bdt_course.check", {"matplotlib", "nbgrader", "sklearn"}),
-        ("import bdt_course.cli", {"numpy", "nbgrader"}),
+        ("import bdt_course.cli", {"numpy", "nbgrader", "typst"}),
         ("import bdt_course.classroom.grade.workers", {"nbgrader", "matplotlib"}),
     ],
 )

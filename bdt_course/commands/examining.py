@@ -21,7 +21,9 @@ def exam(
     ] = None,
     versions: Annotated[int, typer.Option(min=1, metavar="N", help="How many different papers.")] = 1,
     paper: Annotated[Paper, typer.Option(case_sensitive=False, help="The size of the sheets.")] = Paper.A4,
-    title: Annotated[str | None, typer.Option(metavar="TEXT", help="At the top of each page, in place of NAME.")] = None,
+    title: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="At the top of each page, in place of NAME.")
+    ] = None,
 ) -> None:
     """Write papers to print, each with its own numbers and steps, and a key for each."""
     from bdt_course.classroom.exam.printing import print_exam
@@ -40,4 +42,4 @@ def exam(
             say(f"Exercise {number} has {different} variants to spare, so version {different + 1} starts them again.")
     say("Print double-sided: each version starts on a new sheet. Keep the keys private.")
     for file in printed.files:
-        say(str(printed.folder / file))
+        say(str(file))

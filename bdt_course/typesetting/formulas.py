@@ -16,7 +16,7 @@ from bdt_course.grading.mathematics import mathml
 from bdt_course.typesetting.literals import array, string
 
 _END_OF_PROOF = re.compile(r"(?:\\q?quad\s*)?\\blacksquare\s*$")
-_LOW_DOTS = re.compile(r'<mo[^>]*>\.</mo><mo lspace="0" rspace="0.1667em">\.</mo><mo[^>]*>\.</mo>')
+_DOTS = re.compile(r"<mo[^>]*>([.⋅·])</mo>(?:<mo[^>]*>\1</mo>){2}")
 _INVISIBLE = dict.fromkeys([*range(0x2061, 0x2065), 0xFE00])
 _LARGE = set("∑∏∐∫∬∭∮⋃⋂⋁⋀⨁⨂")
 _OPENING, _CLOSING = set("([{⌊⌈⟨"), set(")]}⌋⌉⟩")
@@ -52,7 +52,7 @@ def formula(tex: str, display: bool = False) -> str:
 def _parsed(tex: str, display: bool) -> Element:
     # XML knows none of HTML's named characters.
     text = re.sub(r"&(?!lt;|gt;|amp;)\w+;", lambda name: html.unescape(name[0]), mathml(tex, display))
-    return fromstring(_LOW_DOTS.sub("<mi>…</mi>", text))
+    return fromstring(_DOTS.sub(lambda dots: f"<mi>{'…' if dots[1] == '.' else '⋯'}</mi>", text))
 
 
 def _clauses(row: Element) -> list[list[list[Element]]]:
@@ -128,7 +128,7 @@ def _symbols(element: Element) -> str:
 
 def _escaped(symbols: str) -> str:
     if len(symbols) > 1:
-        return f"#symbol({string(symbols)})"
+        return f"op({string(symbols)})" if symbols.isalpha() else f'class("relation", {string(symbols)})'
     return symbols if symbols.isalnum() else rf"\{symbols}"
 
 
@@ -192,5 +192,5 @@ def _aligned(row: Element, size: str) -> Iterator[str]:
     for place, cell in enumerate(row):
         style = cell.get("style", "")
         gap = "#h(1em)" if place and "padding-left: 0;" not in style else ""
-        content = f"{size}({_row(cell)})"
+        content = f"{size}({_row(cell)})" if len(cell) else ""
         yield f"{gap}{content}& &" if "text-align: right" in style else f"{gap}&{content}&"

@@ -6,7 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from io import BytesIO
 from pathlib import Path
+
+from pypdf import PdfWriter
 
 from bdt_course.classroom.exam.versions import ExamQuestion, Variant, fingerprint
 from bdt_course.errors import CourseError
@@ -19,6 +22,8 @@ from bdt_course.typesetting.passages import passage_markup, text_markup
 from bdt_course.typesetting.pdf import pdf
 
 _TEMPLATE = Path(__file__).with_name("exam.typ")
+# Typst needs about 15 MB for each version that it sets at once.
+_AT_A_TIME = 20
 _QUOTED = ("prose", "statement", "proof", "exercise")
 
 
@@ -27,6 +32,7 @@ class Exam:
     book: Book
     title: str
     paper: str
+    versions: int
     questions: Sequence[ExamQuestion]
 
     def code(self, version: int) -> str:
@@ -35,22 +41,28 @@ class Exam:
         letters = base64.b32encode(hashlib.sha256(repr(asked).encode()).digest()).decode()
         return f"{version}-{''.join(letter for letter in letters if letter not in 'IO234567')[:3]}"
 
-    def papers(self, versions: range) -> bytes:
-        return self._document("paper", versions, self._asked)
+    def papers(self) -> bytes:
+        return self._document("paper", self._asked)
 
-    def keys(self, versions: range) -> bytes:
-        return self._document("key", versions, self._answered)
+    def keys(self) -> bytes:
+        return self._document("key", self._answered)
 
-    def _document(self, kind: str, versions: range, setting: Callable[[Variant], list[str]]) -> bytes:
-        """What all versions share is written once."""
-        parts = [f"#show: exam.with({string(self.title)}, {string(self.paper)})\n#let shared = {self._shared}\n"]
-        for version in versions:
-            own = []
-            for question in self.questions:
-                with _naming(question):
-                    own.append(array(setting(question.variant(version))))
-            parts.append(call(kind, string(self.title), string(self.code(version)), "..shared", array(own)))
-        return pdf(_TEMPLATE, "".join(parts))
+    def _document(self, kind: str, setting: Callable[[Variant], list[str]]) -> bytes:
+        opening = f"#show: exam.with({string(self.title)}, {string(self.paper)})\n#let shared = {self._shared}\n"
+        versions = [self._version(kind, number, setting) for number in range(1, self.versions + 1)]
+        whole, file = PdfWriter(), BytesIO()
+        for first in range(0, self.versions, _AT_A_TIME):
+            whole.append(BytesIO(pdf(_TEMPLATE, opening + "".join(versions[first : first + _AT_A_TIME]))))
+        whole.add_metadata({"/Title": f"{self.title}: {kind}s"})
+        whole.write(file)
+        return file.getvalue()
+
+    def _version(self, kind: str, number: int, setting: Callable[[Variant], list[str]]) -> str:
+        own = []
+        for question in self.questions:
+            with _naming(question):
+                own.append(array(setting(question.variant(number))))
+        return call(kind, string(self.title), string(self.code(number)), "..shared", array(own))
 
     @cached_property
     def _shared(self) -> str:

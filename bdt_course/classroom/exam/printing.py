@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,14 +15,10 @@ from bdt_course.exercises.key import read_key
 from bdt_course.materials import key_path
 from bdt_course.text.book import Book
 
-# Typst holds a whole file's pages in memory.
-VERSIONS_A_FILE = 200
-
 
 @dataclass(frozen=True)
 class Printed:
-    folder: Path
-    files: list[str]
+    files: list[Path]
     questions: Sequence[ExamQuestion]
     is_new: bool
 
@@ -36,26 +32,14 @@ def print_exam(course: Course, name: str, numbers: list[str], versions: int, tit
         refuse_unprintable(book, exercise)
     homework = _homework_variants(course, name)
     questions = [exam_question(book, each, versions, course.secret, name, homework) for each in exercises]
-    folder, files = course.root / "exams" / name, _files(Exam(book, title, paper, questions), versions)
-    if not folder.exists():
-        write_folder(folder, made := dict(files))
-        return Printed(folder, [*made], questions, is_new=True)
-    same = []
-    for file, data in files:
-        if not (folder / file).is_file() or (folder / file).read_bytes() != data:
-            raise CourseError(
-                f"{folder} holds a different printing. Choose another name, or move that folder away to print anew."
-            )
-        same.append(file)
-    return Printed(folder, same, questions, is_new=False)
-
-
-def _files(exam: Exam, versions: int) -> Iterator[tuple[str, bytes]]:
-    for first in range(1, versions + 1, VERSIONS_A_FILE):
-        some = range(first, min(first + VERSIONS_A_FILE, versions + 1))
-        which = f"-{some[0]}-{some[-1]}" if versions > VERSIONS_A_FILE else ""
-        yield f"papers{which}.pdf", exam.papers(some)
-        yield f"keys{which}.pdf", exam.keys(some)
+    exam, folder = Exam(book, title, paper, versions, questions), course.root / "exams" / name
+    files = {"papers.pdf": exam.papers(), "keys.pdf": exam.keys()}
+    if is_new := not folder.exists():
+        write_folder(folder, files)
+    elif any(not (folder / file).is_file() or (folder / file).read_bytes() != data for file, data in files.items()):
+        advice = "Choose another name, or move that folder away to print anew."
+        raise CourseError(f"{folder} holds a different printing. {advice}")
+    return Printed([folder / file for file in files], questions, is_new)
 
 
 def _homework_variants(course: Course, name: str) -> set[str]:
