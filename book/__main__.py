@@ -11,6 +11,7 @@ from sphinx.cmd.build import build_main
 from bdt_course.errors import CourseError
 from book.chapters import built_chapters
 from book.paths import BOOK, SITE, WORK
+from book.printed.volume import write_pdf
 from book.scripts import fetch_packages, write_scripts
 from book.source import write_source
 
@@ -43,6 +44,7 @@ def _build(jobs: int) -> int:
         return 1
     for chapter in chapters:
         shutil.copytree(chapter.files, html, dirs_exist_ok=True)
+    write_pdf(html, chapters)
     shutil.rmtree(SITE, ignore_errors=True)
     html.rename(SITE)
     print(f"Built {len(chapters)} chapters in {time.monotonic() - started:.0f} s.")

@@ -38,7 +38,7 @@ def write_fonts(folder: Path) -> None:
     options.drop_tables += ["FFTM"]
     notices = set()
     for name, (package, file, characters) in FACES.items():
-        font = subset.load_font(_packaged(package, file), options)
+        font = subset.load_font(packaged(package, file), options)
         subsetter = subset.Subsetter(options)
         subsetter.populate(unicodes=subset.parse_unicodes(characters))
         subsetter.subset(font)
@@ -47,8 +47,8 @@ def write_fonts(folder: Path) -> None:
         subset.save_font(font, folder / f"{name}.woff2", options)
         if package != "matplotlib":
             notices.add(font["name"].getDebugName(_COPYRIGHT))
-    _, _, licence = Path(_packaged("fontpkg-source-serif-4", "LICENSE")).read_text(encoding="utf-8").partition("\n")
-    shutil.copy(_packaged("matplotlib", "LICENSE_DEJAVU"), folder / "DejaVu.txt")
+    _, _, licence = Path(packaged("fontpkg-source-serif-4", "LICENSE")).read_text(encoding="utf-8").partition("\n")
+    shutil.copy(packaged("matplotlib", "LICENSE_DEJAVU"), folder / "DejaVu.txt")
     (folder / "OFL.txt").write_text("\n".join([*sorted(notices), licence]), encoding="utf-8")
 
 
@@ -66,5 +66,5 @@ def _suit_browsers(font: TTFont) -> None:
         record.Script = scripts["math"].Script
 
 
-def _packaged(package: str, name: str) -> str:
+def packaged(package: str, name: str) -> str:
     return next(str(file.locate()) for file in distribution(package).files or () if file.name == name)

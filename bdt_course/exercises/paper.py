@@ -26,7 +26,7 @@ def numbers_markdown(given: dict[str, Any]) -> str:
     numeric = {name: value for name, value in given.items() if _is_numeric(value)}
     others = [f"`{name} = {value!r}`" for name, value in given.items() if name not in numeric]
     equations = r", \qquad ".join(equation(name, tex(value, _in_full)) for name, value in numeric.items())
-    return "\n\n".join(["**Your numbers:**"] * bool(given) + [f"$${equations}$$"] * bool(numeric) + others)
+    return "\n\n".join(["#### Your numbers"] * bool(given) + [f"$${equations}$$"] * bool(numeric) + others)
 
 
 def equation(name: str, value: str) -> str:

@@ -48,8 +48,8 @@
 })
 
 // A line that is too long goes on below, further in than it began.
-#let listing(code, lang: "", fill: luma(246)) = block(
-  width: 100%, fill: fill, inset: (x: 0.6em, y: 0.6em), above: 0.9em, below: 0.9em,
+#let listing(code, lang: "", fill: luma(246), sticky: false) = block(
+  width: 100%, sticky: sticky, fill: fill, inset: (x: 0.6em, y: 0.6em), above: 0.9em, below: 0.9em,
   breakable: code.split("\n").len() > 12,
   {
     set text(size: 0.85em)
@@ -68,7 +68,9 @@
   let framed = block.with(width: 100%, fill: fill, stroke: (left: 1.6pt + colour), inset: (x: 0.9em, y: 0.75em))
   framed(breakable: measure(framed(body), width: size.width).height > 13em.to-absolute(), body)
 })
-#let statement(name, title, body) = barred(blue, fill: blue.lighten(95%), {
+#let mark(anchor) = if anchor != none { box[#metadata(none)#anchor] }
+#let statement(name, title, anchor, body) = barred(blue, fill: blue.lighten(95%), {
+  mark(anchor)
   text(fill: blue, strong(name) + if title != none [ (#title)] + strong[.])
   h(0.5em)
   body

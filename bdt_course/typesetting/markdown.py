@@ -15,6 +15,9 @@ from bdt_course.typesetting.literals import array, call, content, string
 
 _PARSER = MarkdownIt("commonmark", {"typographer": True}).enable(["table", "strikethrough", "smartquotes"])
 _STYLES = {"em": "emph", "strong": "strong", "s": "strike"}
+_SET_OFF = ("table", "bullet_list", "ordered_list", "fence")
+# In characters: about three lines.
+_SHORT = 250
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _AROUND_DISPLAY = re.compile(r" *(\ue000(\d+)\ue001) *")
 
@@ -51,6 +54,8 @@ class _Writer:
         match node.type:
             case "inline":
                 return self.children(node)
+            case "paragraph" if self._leads_in(node):
+                return call("block", content(self.children(node)), sticky="true", width="100%")
             case "paragraph":
                 return self.children(node) + "\n" * (1 if node.hidden else 2)
             case "heading":
@@ -85,6 +90,15 @@ class _Writer:
                 raise CourseError(f"The picture {node.attrs['src']} cannot be printed. Give its facts in the text.")
         tag = " ".join(node.content.split())[:40]
         raise CourseError(f"The HTML {tag} cannot be printed. Write it in Markdown, or between backticks.")
+
+    def _leads_in(self, paragraph: SyntaxTreeNode) -> bool:
+        """A short one should not end a page without its formula, table or list. A first one may follow a label."""
+        following = paragraph.next_sibling
+        if paragraph.hidden or not (paragraph.previous_sibling and following):
+            return False
+        opening = PLACE.match(following.children[0].content) if following.type == "paragraph" else None
+        is_set_off = self.formulas[int(opening[1])].block if opening else following.type in _SET_OFF
+        return is_set_off and len(paragraph.children[0].content) <= _SHORT
 
     def _each(self, node: SyntaxTreeNode) -> list[str]:
         return [content(self.children(child).strip()) for child in node.children]

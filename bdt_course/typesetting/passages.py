@@ -14,6 +14,11 @@ def text_markup(markdown: str, linked: Container[Place] = ()) -> str:
     return "".join(passage_markup(passage, linked) for passage in markdown_passages(markdown))
 
 
+def anchor(passage: Passage) -> str:
+    """The label to which mentions of it lead."""
+    return f"<{passage.place.anchor}>" if passage.place else "none"
+
+
 def passage_markup(passage: Passage, linked: Container[Place] = ()) -> str:
     """Of any passage but an exercise, which a book and an exam set differently."""
     if passage.role == "code":
@@ -23,7 +28,8 @@ def passage_markup(passage: Passage, linked: Container[Place] = ()) -> str:
         case "heading":
             return call("run-in", title)
         case "statement":
-            return call("statement", string(str(passage.place)), title if passage.title else "none", content(body))
+            name, target = string(str(passage.place)), anchor(passage) if passage.place in linked else "none"
+            return call("statement", name, title if passage.title else "none", target, content(body))
         case "prompt":
             return call("prompt", content(body))
         case "folded":

@@ -25,7 +25,7 @@ def test_what_is_markup_to_typst_stays_text():
 
 
 def test_text_in_a_formula_stays_text():
-    assert '#emph[a]"b' in words(r'$\text{\#emph[a]"b}$')
+    assert words(r"$\text{\#emph[a] @b}$") == "#emph[a]@b"
 
 
 def test_a_comment_is_not_printed():
