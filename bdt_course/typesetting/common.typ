@@ -15,7 +15,7 @@
 }
 
 // A formula is a list of clauses, and a clause is a list of sides, each but the first led by its relation.
-#let displayed(clauses, ends-proof: false) = block(width: 100%, above: 0.95em, below: 0.95em, layout(size => {
+#let displayed(clauses, ends-proof: false) = block(width: 100%, breakable: false, layout(size => {
   let width = size.width - if ends-proof { 2.4em.to-absolute() } else { 0pt }
   let shown(body) = math.equation(block: true, body)
   let fits(body) = measure(shown(body)).width <= width * 1.04
@@ -26,8 +26,8 @@
   let broken(sides) = {
     if sides.len() == 1 or fits(sides.join()) { return sides.join() }
     let hangs = sides.len() > 2 and sides.slice(1).all(side => fits(sides.first() + side))
-    if hangs { sides.first() + packed(sides.slice(1), lead: sides.first()).map(line => $&$.body + line).join(linebreak()) }
-    else { $&$.body + packed(sides, lead: $quad$.body).join(linebreak() + $& quad$.body) }
+    let (lead, rest, indent) = if hangs { (sides.first(), sides.slice(1), none) } else { (none, sides, $quad$.body) }
+    lead + $&$.body + packed(rest, lead: lead + indent).join(linebreak() + $&$.body + indent)
   }
   let clauses = clauses.map(sides => sides.map(side => side.body))
   let whole = clauses.flatten().join()
@@ -36,15 +36,24 @@
   if ends-proof { place(bottom + right, square(size: 0.5em, fill: black)) }
 }))
 
-#let ruled-table(sides, head, ..rows) = block(width: 100%, above: 1.1em, below: 1.1em, breakable: rows.pos().len() > 12, {
+// Where a table is too wide, its long columns share the room by how much they hold.
+#let column-widths(rows, room) = {
+  let columns = range(rows.first().len()).map(place => rows.map(row => measure(row.at(place)).width))
+  let widest = columns.map(widths => calc.max(..widths) + 1.2em.to-absolute())
+  columns.zip(widest).map(((widths, most)) => {
+    if widest.sum() <= room or most <= room / columns.len() { auto } else { calc.sqrt(widths.sum() / 1pt) * 1fr }
+  })
+}
+
+#let ruled-table(sides, head, ..rest) = block(width: 100%, spacing: 1.2em, breakable: rest.pos().len() > 12, {
   set text(size: 0.92em, number-width: "tabular", hyphenate: false)
-  set par(justify: false)
-  align(center, table(
-    columns: sides.len(), align: sides, stroke: none, inset: (x: 0.6em, y: 0.42em),
+  set par(justify: false, leading: 0.55em)
+  layout(size => align(center, table(
+    columns: column-widths((head, ..rest.pos()), size.width), align: sides, stroke: none, inset: (x: 0.6em, y: 0.45em),
     table.header(table.hline(stroke: 0.7pt), ..head, table.hline(stroke: 0.4pt)),
-    ..rows.pos().flatten().map(table.cell.with(breakable: false)),
+    ..rest.pos().flatten().map(table.cell.with(breakable: false)),
     table.hline(stroke: 0.7pt),
-  ))
+  )))
 })
 
 // A line that is too long goes on below, further in than it began.

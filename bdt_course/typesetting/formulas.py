@@ -43,10 +43,9 @@ def formula(tex: str, display: bool = False) -> str:
         if display:
             clauses = (array(f"${_row(side)}$" for side in clause) for clause in _clauses(row))
             return f"#displayed({array(clauses)}{', ends-proof: true' * ends_proof})"
-        whole = f"${_row(row)}$" if len(row) else ""
+        return (_in_a_line(row) if len(row) else "") + "#end-of-proof()" * ends_proof
     except (LatexError, _Untranslatable) as error:
         raise CourseError(f"The formula ${' '.join(tex.split())}$ cannot be printed: {error}") from None
-    return (f"#box({whole})" if 0 < len("".join(row.itertext())) <= _SHORT else whole) + "#end-of-proof()" * ends_proof
 
 
 def _parsed(tex: str, display: bool) -> Element:
@@ -60,14 +59,40 @@ def _clauses(row: Element) -> list[list[list[Element]]]:
     clauses: list[list[list[Element]]] = [[[]]]
     depth = 0
     for element in row:
-        base = element[0] if element.tag in _SCRIPTS else element
-        depth += (base.text in _OPENING) - (base.text in _CLOSING)
+        depth += _nesting(element)
         if not depth and element.text in _RELATIONS and clauses[-1][-1]:
             clauses[-1].append([])
         clauses[-1][-1].append(element)
         if not depth and element.get("width") in ("1em", "2em"):
             clauses.append([[]])
     return clauses
+
+
+def _nesting(element: Element) -> int:
+    """A closing bracket may carry a power."""
+    base = element[0] if element.tag in _SCRIPTS else element
+    return (base.text in _OPENING) - (base.text in _CLOSING)
+
+
+def _is_short(elements: Element | Sequence[Element]) -> bool:
+    return sum(len(text) for element in elements for text in element.itertext()) <= _SHORT
+
+
+def _in_a_line(row: Element) -> str:
+    """Typst would end a line at any sign, even in p(k | x), unless the brackets and their contents are one symbol."""
+    if _is_short(row):
+        return f"#box(${_row(row)}$)"
+    held: list[Element] = []
+    starts = []
+    for element in row:
+        held.append(element)
+        if _nesting(element) > 0:
+            starts.append(len(held) - 1)
+        elif _nesting(element) < 0 and starts and _is_short(held[(start := starts.pop()) :]):
+            group = Element("held")
+            group.extend(held[start:])
+            held[start:] = [group]
+    return f"${_row(held)}$"
 
 
 def _row(elements: Element | Sequence[Element]) -> str:
@@ -101,6 +126,8 @@ def _unstyled(element: Element) -> str:
         case "mrow" | "mstyle" | "mpadded":
             grows = len(element) > 1 and _grows(element[0]) and _grows(element[-1])
             return f"lr({_row(element)})" if grows else _row(element)
+        case "held":
+            return f'class("normal", {_row(element)})'
         case "mfrac" if element.get("linethickness") == "0":
             return f"vec(delim: #none, {_arguments(element)})"
         case "mfrac":

@@ -22,10 +22,10 @@ _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _AROUND_DISPLAY = re.compile(r" *(\ue000(\d+)\ue001) *")
 
 
-def markup(markdown: str, linked: Container[Place] = ()) -> str:
-    """A mention of a ``linked`` place leads to the label that is its anchor."""
+def markup(markdown: str, linked: Container[Place] = (), labelled: bool = False) -> str:
+    """A mention of a ``linked`` place leads to its anchor. If ``labelled``, the first line will start with a label."""
     text, formulas = without_formulas(markdown)
-    return _Writer(formulas, linked).children(SyntaxTreeNode(_PARSER.parse(text))).strip()
+    return _Writer(formulas, linked, labelled).children(SyntaxTreeNode(_PARSER.parse(text))).strip()
 
 
 def phrase(markdown: str, linked: Container[Place] = ()) -> str:
@@ -38,6 +38,7 @@ def phrase(markdown: str, linked: Container[Place] = ()) -> str:
 class _Writer:
     formulas: list[Formula]
     linked: Container[Place]
+    labelled: bool = False
 
     def children(self, node: SyntaxTreeNode) -> str:
         # A mention may be split between two lines, so neighbouring texts are joined first.
@@ -92,13 +93,16 @@ class _Writer:
         raise CourseError(f"The HTML {tag} cannot be printed. Write it in Markdown, or between backticks.")
 
     def _leads_in(self, paragraph: SyntaxTreeNode) -> bool:
-        """A short one should not end a page without its formula, table or list. A first one may follow a label."""
-        following = paragraph.next_sibling
-        if paragraph.hidden or not (paragraph.previous_sibling and following):
+        """A note in italics should not end a page, nor should a few words without their formula, table or list."""
+        words, following = paragraph.children[0].content, paragraph.next_sibling
+        if paragraph.hidden or len(words) > _SHORT or (self.labelled and not paragraph.previous_sibling):
             return False
-        opening = PLACE.match(following.children[0].content) if following.type == "paragraph" else None
-        is_set_off = self.formulas[int(opening[1])].block if opening else following.type in _SET_OFF
-        return is_set_off and len(paragraph.children[0].content) <= _SHORT
+        if re.fullmatch(r"\*[^*]+\*", words):
+            return True
+        if following and following.type == "paragraph":
+            opening = PLACE.match(following.children[0].content)
+            return opening is not None and self.formulas[int(opening[1])].block
+        return following is not None and following.type in _SET_OFF
 
     def _each(self, node: SyntaxTreeNode) -> list[str]:
         return [content(self.children(child).strip()) for child in node.children]

@@ -23,7 +23,8 @@ def passage_markup(passage: Passage, linked: Container[Place] = ()) -> str:
     """Of any passage but an exercise, which a book and an exam set differently."""
     if passage.role == "code":
         return call("listing", string(passage.text), lang=string("python"))
-    title, body = phrase(passage.title), markup(on_paper(passage.text), linked)
+    title = phrase(passage.title)
+    body = markup(on_paper(passage.text), linked, labelled=passage.role in ("statement", "folded"))
     match passage.role:
         case "heading":
             return call("run-in", title)

@@ -4,7 +4,7 @@
 #let sans = text.with(font: "Source Sans 3")
 #let name = "Bayesian Decision Theory"
 #let measure-of-text = 5.7in
-#let fraction-of-drawn-size = 72%
+#let fraction-of-drawn-size = 66%
 
 #let numbered(heading) = if heading.supplement != [] [#if heading.level == 1 [Chapter ]#heading.supplement#h(0.7em)] + heading.body
 
@@ -51,15 +51,15 @@
 #let book(version, body) = {
   set document(title: name)
   set page(width: 7.5in, height: 10in, margin: (inside: 0.95in, outside: 0.85in, top: 0.95in, bottom: 0.85in))
-  set text(font: ("Source Serif 4", "STIX Two Math"), size: 10pt, lang: "en", region: "gb")
-  set par(justify: true, leading: 0.68em, spacing: 1.15em)
-  set list(indent: 0.6em, spacing: 0.75em)
-  set enum(indent: 0.4em, spacing: 0.75em)
+  set text(font: ("Source Serif 4", "STIX Two Math"), size: 9.6pt, lang: "en", region: "gb")
+  set par(justify: true, leading: 0.74em, spacing: 1.2em)
+  set list(indent: 0.6em, spacing: 0.85em)
+  set enum(indent: 0.4em, spacing: 0.85em)
   set strong(delta: 200)
   set heading(supplement: [])
   show math.equation: set text(font: "STIX Two Math", size: 1.04em)
   show raw: set text(font: ("Source Code Pro", "DejaVu Sans Mono"), size: 1.12em)
-  show link: set text(fill: blue)
+  show link: set text(fill: blue, hyphenate: false)
   show heading: set par(justify: false)
   show heading: set text(font: "Source Sans 3", weight: "semibold", hyphenate: false)
   show heading.where(level: 1): it => block(below: 2.2em, inset: (top: 0.55in), {
@@ -126,7 +126,7 @@
 )
 
 #let at-the-back(kind, anchor) = label(kind + "-to-" + str(anchor))
-#let page-of(target) = context link(target, counter(page).display("1", at: target))
+#let page-of(target) = context link(target)[p.~#counter(page).display("1", at: target)]
 
 #let problem(number, title, grade, anchor) = task-head("Problem " + number, title, [
   #grade · hint #page-of(at-the-back("hint", anchor)) · solution #page-of(at-the-back("solution", anchor))

@@ -69,7 +69,7 @@ class PrintedChapter:
             if passage.role == "heading" and passage.place:
                 problem = passage
             elif passage.role == "folded" and passage.title == title and problem.place:
-                body = content(markup(passage.text, linked))
+                body = content(markup(passage.text, linked, labelled=True))
                 yield call("answer", string(title.lower()), string(problem.place.number), anchor(problem), body)
 
     def _passage(self, passage: Passage, linked: Container[Place]) -> str:

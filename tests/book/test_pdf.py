@@ -1,17 +1,20 @@
-"""The printed book, read back with pypdf and held against the notebooks and the sheets."""
+"""The printed book, read back and held against the notebooks and the sheets."""
 
 import re
 import unicodedata
+from collections import Counter
 
 import pytest
 from pypdf import PdfReader
+from pypdfium2 import PdfDocument
 
 from bdt_course.text.book import Book
+from bdt_course.text.wording import on_paper
 from book.paths import ROOT, SHEETS
 from book.printed.volume import FILE
 
 BOOK = Book(ROOT)
-MENTION = r"(?:Definition|Theorem|Lemma|Corollary|Proposition|Exercise|Problem)\s\d+\.\d+"
+MENTION = r"(?:Definition|Theorem|Lemma|Corollary|Proposition|Exercise|Problem|Section|Chapter) \d+(?:\.\d+)?"
 
 
 def letters(text):
@@ -26,8 +29,9 @@ def reader(site):
 
 
 @pytest.fixture(scope="module")
-def pages(reader):
-    return [page.extract_text() for page in reader.pages]
+def pages(site):
+    """pypdf takes twenty times as long over the text."""
+    return [page.get_textpage().get_text_range() for page in PdfDocument(site / FILE)]
 
 
 def plain_runs(markdown):
@@ -37,14 +41,13 @@ def plain_runs(markdown):
 
 
 def test_the_text_is_all_there_and_no_answer_is(pages):
-    # Without each page's running head, which would interrupt a sentence.
-    text = letters("".join(page.partition("\n")[2] for page in pages))
+    # Without each page's running head or number, which would interrupt a sentence.
+    text = letters("".join(re.sub(r"\A.*\n|\n\d+\Z", "", page) for page in pages))
     cells = [cell.source for each in BOOK.notebooks.values() for cell in each.cells if cell.cell_type == "markdown"]
     sheets = [path.read_text(encoding="utf-8") for path in SHEETS.glob("*.md")]
-    runs = {run for source in cells + sheets for run in plain_runs(source)}
+    runs = {run for source in cells + sheets for run in plain_runs(on_paper(source))}
     assert len(runs) > 3000
-    of_the_notebook = "cell|login|onyourown|numbers|workedout|threesignificant"
-    assert [run for run in runs if run not in text and not re.search(of_the_notebook, run)] == []
+    assert [run for run in runs if run not in text] == []
     for words in ("my_numbers", "the next cell", "bdt.practice", "YOUR ANSWER HERE", "your login", "check("):
         assert not [page for page in pages if words in page]
     for chapter in map(BOOK.solutions, BOOK.notebooks):
@@ -53,19 +56,19 @@ def test_the_text_is_all_there_and_no_answer_is(pages):
             assert not all(run in text for run in secret), secret
 
 
-def test_links_lead_to_the_page_of_what_they_name(reader, pages):
-    numbers = {page.indirect_reference.idnum: number for number, page in enumerate(reader.pages)}
-    targets = set()
-    for page in reader.pages:
-        for link in (each.get_object() for each in page.get("/Annots", ())):
-            if "/Dest" in link:
-                targets.add(numbers[link["/Dest"].get_object()[0].idnum])
-    sources = [cell.source for each in BOOK.notebooks.values() for cell in each.cells]
-    mentioned = {name for source in sources for name in re.findall(rf"(?<!\*\*)(?<!# ){MENTION}", source)}
-    assert len(mentioned) > 60
-    for name in mentioned:
-        opens = re.compile(rf"^{re.escape(name)}(?!\d)", re.MULTILINE)
-        assert any(opens.search(pages[number]) for number in targets), name
+def test_mentions_are_links_to_the_page_of_what_they_name(reader, pages):
+    links = Counter(str(link.get_object().get("/Dest")) for page in reader.pages for link in page.get("/Annots", ()))
+    cells = [cell.source for each in BOOK.notebooks.values() for cell in each.cells if cell.cell_type == "markdown"]
+    text = "\n".join(cell.partition("## Further reading")[0] for cell in cells)
+    mentioned = Counter(re.findall(rf"(?<!\*\*)(?<!# ){MENTION}", text))
+    assert len(mentioned) > 80
+    places = reader.named_destinations
+    for name, times in mentioned.items():
+        anchor = re.sub(r"\W", "-", name.lower())
+        assert links[anchor] >= times, name
+        opening = name.removeprefix("Section ").replace("Chapter", "CHAPTER")
+        page = pages[reader.get_destination_page_number(places[anchor])]
+        assert re.search(rf"^{re.escape(opening)}(?!\d)", page, re.MULTILINE), name
 
 
 def test_bookmarks_and_the_contents_agree_with_the_pages(reader, pages):

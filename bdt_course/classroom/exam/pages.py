@@ -96,8 +96,8 @@ class Exam:
 
     @staticmethod
     def _answered(variant: Variant) -> list[str]:
-        blocks = variant.form.shown, "\n\n".join(variant.form.key), variant.idea
-        return [content(markup(block)) for block in blocks]
+        idea = [f"**The idea.** {variant.idea}"] * bool(variant.idea)
+        return [content(markup(variant.form.shown)), content(markup("\n\n".join(variant.form.key + idea)))]
 
 
 def _quotation(quotation: Quotation) -> str:
