@@ -56,10 +56,12 @@
   )))
 })
 
+#let is-short(code) = code.split("\n").len() <= 10
+
 // A line that is too long goes on below, further in than it began.
 #let listing(code, lang: "", fill: luma(246), sticky: false) = block(
-  width: 100%, sticky: sticky, fill: fill, inset: (x: 0.6em, y: 0.6em), above: 0.9em, below: 0.9em,
-  breakable: code.split("\n").len() > 12,
+  width: 100%, sticky: sticky and is-short(code), fill: fill, inset: (x: 0.6em, y: 0.6em), above: 0.9em, below: 0.9em,
+  breakable: not is-short(code),
   {
     set text(size: 0.85em)
     set par(justify: false, leading: 0.55em, spacing: 0.55em)
@@ -73,10 +75,12 @@
 
 #let run-in(title) = block(sticky: true, above: 1.2em, strong(title))
 
-#let barred(colour, body, fill: none) = layout(size => {
-  let framed = block.with(width: 100%, fill: fill, stroke: (left: 1.6pt + colour), inset: (x: 0.9em, y: 0.75em))
-  framed(breakable: measure(framed(body), width: size.width).height > 13em.to-absolute(), body)
+#let whole-if-short(framed, body) = layout(size => {
+  framed(breakable: measure(framed(body), width: size.width).height > 16em.to-absolute(), body)
 })
+#let barred(colour, body, fill: none) = whole-if-short(
+  block.with(width: 100%, fill: fill, stroke: (left: 1.6pt + colour), inset: (x: 0.9em, y: 0.75em)), body,
+)
 #let mark(anchor) = if anchor != none { box[#metadata(none)#anchor] }
 #let statement(name, title, anchor, body) = barred(blue, fill: blue.lighten(95%), {
   mark(anchor)

@@ -60,7 +60,7 @@
   show math.equation: set text(font: "STIX Two Math", size: 1.04em)
   show raw: set text(font: ("Source Code Pro", "DejaVu Sans Mono"), size: 1.12em)
   show link: set text(fill: blue, hyphenate: false)
-  show heading: set par(justify: false)
+  show heading: set par(justify: false, leading: 0.45em)
   show heading: set text(font: "Source Sans 3", weight: "semibold", hyphenate: false)
   show heading.where(level: 1): it => block(below: 2.2em, inset: (top: 0.55in), {
     if it.supplement != [] { block(below: 1.1em, text(12pt, blue, tracking: 0.08em)[CHAPTER #it.supplement]) }
@@ -120,10 +120,10 @@
   sans(size: 0.88em, fill: grey, baseline: 0.1em, note),
 ))
 
-#let exercise(number, title, size, anchor, body) = block(
-  width: 100%, above: 1.4em, below: 1.4em, stroke: (left: 1.6pt + green), inset: (left: 0.9em, y: 0.25em),
+#let exercise(number, title, size, anchor, body) = block(spacing: 1.5em, whole-if-short(
+  block.with(width: 100%, stroke: (left: 1.6pt + green), inset: (left: 0.9em, y: 0.25em)),
   task-head("Exercise " + number, title, size, green, anchor) + body,
-)
+))
 
 #let at-the-back(kind, anchor) = label(kind + "-to-" + str(anchor))
 #let page-of(target) = context link(target)[p.~#counter(page).display("1", at: target)]
@@ -139,6 +139,8 @@
   h(0.7em)
   body
 })
+
+#let small-print = text.with(size: 0.9em)
 
 #let output(text) = block(above: 0.2em, below: 0.9em, listing(text, fill: none))
 

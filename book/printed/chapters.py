@@ -36,7 +36,9 @@ class PrintedChapter:
 
     def __post_init__(self) -> None:
         cells = read_notebook(self.built.executed).cells
-        self.cells = [cell for cell in cells if cell.id not in (*STANDING_IDS, "login")]
+        asks_login = (cell.id for cell in cells if cell.metadata.get("nbgrader", {}).get("grade_id") == "login")
+        left_out = {*STANDING_IDS, *asks_login}
+        self.cells = [cell for cell in cells if cell.id not in left_out]
         self.passages = passages(self.cells)
         self.number = int(self.built.id[:2])
         sheet = SHEETS / f"{self.built.id}.md"
@@ -60,7 +62,7 @@ class PrintedChapter:
                 yield call("problem", string(passage.place.number), phrase(title), string(grade), anchor(passage))
             elif passage.role != "folded":
                 yield passage_markup(passage, linked)
-        yield from (self._passage(passage, ()) for passage in self.passages[end:])
+        yield call("small-print", content("".join(self._passage(passage, ()) for passage in self.passages[end:])))
 
     def folded(self, title: str, linked: Container[Place]) -> Iterator[str]:
         """Each problem's "Hint", or its "Solution"."""

@@ -29,9 +29,14 @@ def reader(site):
 
 
 @pytest.fixture(scope="module")
-def pages(site):
+def layers(site):
     """pypdf takes twenty times as long over the text."""
-    return [page.get_textpage().get_text_range() for page in PdfDocument(site / FILE)]
+    return [page.get_textpage() for page in PdfDocument(site / FILE)]
+
+
+@pytest.fixture(scope="module")
+def pages(layers):
+    return [layer.get_text_range() for layer in layers]
 
 
 def plain_runs(markdown):
@@ -48,7 +53,7 @@ def test_the_text_is_all_there_and_no_answer_is(pages):
     runs = {run for source in cells + sheets for run in plain_runs(on_paper(source))}
     assert len(runs) > 3000
     assert [run for run in runs if run not in text] == []
-    for words in ("my_numbers", "the next cell", "bdt.practice", "YOUR ANSWER HERE", "your login", "check("):
+    for words in ("my_numbers", "the next cell", "bdt.practice", "YOUR ANSWER HERE", "login", "check("):
         assert not [page for page in pages if words in page]
     for chapter in map(BOOK.solutions, BOOK.notebooks):
         secrets = [*chapter.ideas.values(), *(each.model_answer for each in chapter.written_questions.values())]
@@ -56,19 +61,35 @@ def test_the_text_is_all_there_and_no_answer_is(pages):
             assert not all(run in text for run in secret), secret
 
 
-def test_mentions_are_links_to_the_page_of_what_they_name(reader, pages):
-    links = Counter(str(link.get_object().get("/Dest")) for page in reader.pages for link in page.get("/Annots", ()))
+def links(reader, layers):
+    """The words under each link inside the book, and the page that it leads to."""
+    numbers = {page.indirect_reference.idnum: number for number, page in enumerate(reader.pages)}
+    named = reader.named_destinations
+    for page, layer in zip(reader.pages, layers, strict=True):
+        for link in (each.get_object() for each in page.get("/Annots", ())):
+            if "/Dest" in link:
+                left, bottom, right, top = map(float, link["/Rect"])
+                target = named[link["/Dest"]].page if isinstance(link["/Dest"], str) else link["/Dest"][0]
+                words = layer.get_text_bounded(left + 0.5, bottom + 2, right - 0.5, top - 2)
+                yield " ".join(words.split()), numbers[target.idnum]
+
+
+def test_mentions_are_links_to_the_page_of_what_they_name(reader, layers, pages):
+    named = [(words, target) for words, target in links(reader, layers) if re.fullmatch(MENTION, words)]
+    for words, target in named:
+        opening = words.removeprefix("Section ").replace("Chapter", "CHAPTER")
+        assert re.search(rf"^{re.escape(opening)}(?!\d)", pages[target], re.MULTILINE), words
     cells = [cell.source for each in BOOK.notebooks.values() for cell in each.cells if cell.cell_type == "markdown"]
     text = "\n".join(cell.partition("## Further reading")[0] for cell in cells)
     mentioned = Counter(re.findall(rf"(?<!\*\*)(?<!# ){MENTION}", text))
     assert len(mentioned) > 80
-    places = reader.named_destinations
-    for name, times in mentioned.items():
-        anchor = re.sub(r"\W", "-", name.lower())
-        assert links[anchor] >= times, name
-        opening = name.removeprefix("Section ").replace("Chapter", "CHAPTER")
-        page = pages[reader.get_destination_page_number(places[anchor])]
-        assert re.search(rf"^{re.escape(opening)}(?!\d)", page, re.MULTILINE), name
+    assert mentioned - Counter(words for words, _ in named) == Counter()
+
+
+def test_nothing_runs_into_a_margin(layers):
+    # The narrower margin is 61 points, and punctuation hangs a little way into it.
+    for number, layer in enumerate(layers, 1):
+        assert not (layer.get_text_bounded(right=56) + layer.get_text_bounded(left=540 - 56)).strip(), number
 
 
 def test_bookmarks_and_the_contents_agree_with_the_pages(reader, pages):

@@ -67,7 +67,7 @@ def exam_question(
     def new_givens(seen: set[str]) -> Iterator[Given]:
         rng, misses = streams(f"exam/{exam}"), 0
         while misses < _PATIENCE:
-            given = next(iter(source.sketch(rng).givens), {})
+            given: Given = next(iter(source.sketch(rng).givens), {})
             misses += 1
             if (mark := fingerprint(given)) not in seen:
                 seen.add(mark)
