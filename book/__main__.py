@@ -13,6 +13,7 @@ from book.chapters import built_chapters
 from book.paths import BOOK, SITE, WORK
 from book.printed.volume import write_pdf
 from book.scripts import fetch_packages, write_scripts
+from book.slides.page import chapter_deck, write_deck
 from book.source import write_source
 
 
@@ -44,6 +45,7 @@ def _build(jobs: int) -> int:
         return 1
     for chapter in chapters:
         shutil.copytree(chapter.files, html, dirs_exist_ok=True)
+        write_deck(html, chapter.id, chapter_deck(chapter))
     write_pdf(html, chapters)
     shutil.rmtree(SITE, ignore_errors=True)
     html.rename(SITE)

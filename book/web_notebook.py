@@ -70,5 +70,6 @@ def _standing(chapter_id: str, address: str, length: str) -> str:
     return (
         f'<div class="standing {length} screen-only" data-chapter="{chapter_id}" data-pagefind-ignore>'
         f'<p class="offers"><a class="notebook" href="../{address}" download="{chapter_id}.ipynb">'
-        'Download as a notebook, with your work</a> <a href="../using.html">How to use this page</a></p></div>'
+        "Download as a notebook, with your work</a> "
+        f'<a href="../slides/{chapter_id}.html">Slides</a> <a href="../using.html">How to use this page</a></p></div>'
     )
