@@ -34,6 +34,8 @@ def _diagonal(axes: Axes, xlabel: str, ylabel: str) -> None:
 
 def _legend_with_readouts(figure: Figure, axes: Axes) -> list[Text]:
     """A legend of two entries, and a place for a number after each."""
+    if is_narrow(figure):
+        axes.set_ylim(top=1.3 * axes.get_ylim()[1])
     axes.legend(loc="upper left", fontsize=10, labelspacing=0.6)
     places = (offset_copy(axes.transAxes, figure, 102, -drop, "points") for drop in (16.6, 32.6))
     return [axes.text(0, 1, "", transform=place) for place in places]

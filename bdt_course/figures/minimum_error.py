@@ -112,7 +112,7 @@ def move_the_boundary(figure: Figure) -> Update:
 
     _draw_joints(left, x, _joints(x, *APPLES), ("", ""))
     left.text(96, 0.0095, "cider", ha="right")
-    left.text(200, 0.0025, "dessert")
+    left.text(203, 0.002, "dessert")
     names = ("overlap, left", "overlap, right", "removable")
     colours = (DECISION_COLOURS[3], DECISION_COLOURS[0], DECISION_COLOURS[2])
     areas = [_patch(left, *look) for look in zip(colours, HATCHES[1:], names, strict=True)]

@@ -119,13 +119,14 @@ def shape_of_the_risk(figure: Figure) -> Update:
     losses_by_error = np.abs(y[:, None] - values)
     (loss,) = left.plot([], [], color=_ESTIMATE)
     left.set(xlim=(-2, 2), ylim=(-0.03, 2), xlabel="error y − t (minutes)", ylabel="loss", title="The loss")
+    bottom = -0.24 if is_narrow(figure) else -0.14
     for value, probability in zip(values, probabilities, strict=True):
         right.axvline(value, color=_TARGET, ls=":", lw=1)
-        right.text(value + 0.3, -0.11, f"p = {probability}")
+        right.text(value + 0.3, bottom + 0.03, f"p = {probability}")
     (curve,) = right.plot([], [], color=INK)
     (best,) = right.plot([], [], "o", color=_ESTIMATE, ms=9)
     right.set(
-        xlim=(-3, 30), ylim=(-0.14, 1.05), xlabel="estimate y (minutes)", ylabel="risk, as a fraction of the highest"
+        xlim=(-3, 30), ylim=(bottom, 1.05), xlabel="estimate y (minutes)", ylabel="risk, as a fraction of the highest"
     )
     readout = right.text(0, 1.03, "", transform=right.transAxes)
 

@@ -156,6 +156,7 @@ def _strategy_and_its_risk(figure: Figure) -> Update:
         gap.set_xy(np.column_stack([np.append(x, x[::-1]), np.append(strategy(x), wave_mean(x)[::-1])]))
         bar.set_height(excess)
         readout.set(y=WAVE_FLOOR + excess / 2 + 0.02, text=f"excess {excess:.3f}")
+        figure.set_label(f"noise floor {WAVE_FLOOR:.3f}, {readout.get_text()}")
         return [gap, curve, bar, readout]
 
     return update

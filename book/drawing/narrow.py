@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.legend import Legend
 from matplotlib.text import Text
+from matplotlib.ticker import AutoLocator
 
 from bdt_course.figures.picture import DPI
 from bdt_course.figures.style import NARROW_WIDTH
@@ -63,6 +64,10 @@ class NarrowFigure(Figure):
         if self._shares_y:
             for axes in rows:
                 axes.set_ylabel(axes.get_ylabel() or rows[0].get_ylabel())
+        for axes in self.axes:
+            # Otherwise a new height brings new ticks, whose labels need other margins.
+            if isinstance(ticks := axes.yaxis.get_major_locator(), AutoLocator):
+                ticks.set_params(nbins=7 if len(self.axes) == 1 else 5)
         # In a column that was drawn as one, the author has chosen the heights.
         chosen = len(rows) > 1 and not self._restacked and rows[0].get_aspect() == "auto"
         self.set_figheight(self._wide_height + 0.8 if chosen else 3 * len(rows) + 1)
@@ -79,8 +84,6 @@ class NarrowFigure(Figure):
         self._lay_out()
         if not chosen:
             self._resize(rows)
-        # A new height can bring new ticks, whose labels need other margins.
-        self._lay_out()
         self.set_layout_engine("none")
 
     def _resize(self, rows: list[Axes]) -> None:
