@@ -1,7 +1,8 @@
 """The one mechanism behind every explorer: a figure drawn once, whose moving parts are drawn over it."""
 
 import functools
-import io
+import struct
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -34,6 +35,16 @@ def hidden(artists: Iterable[Artist]) -> Iterator[None]:
         artist.set_visible(True)
 
 
+def _quick_png(image: Image.Image) -> bytes:
+    """With no filter on the rows. Pillow always searches for the best, which doubles the time and saves no bytes."""
+    width, height = image.size
+    # Each row starts with the number of its filter, and a stride one byte longer leaves a zero between rows.
+    rows = b"\0" + image.tobytes("raw", "RGB", 3 * width + 1)[:-1]
+    chunks = b"IHDR" + struct.pack(">IIB4B", width, height, 8, 2, 0, 0, 0), b"IDAT" + zlib.compress(rows, 1), b"IEND"
+    framed = (struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks)
+    return b"\x89PNG\r\n\x1a\n" + b"".join(framed)
+
+
 class Stage:
     """An explorer's figure, with everything that stands still kept as pixels."""
 
@@ -58,9 +69,7 @@ class Stage:
         return Image.frombytes("RGB", self._canvas.get_width_height(), self._canvas.buffer_rgba(), "raw", "RGBX")
 
     def png(self, **values: Any) -> bytes:
-        buffer = io.BytesIO()
-        self.frame(**values).save(buffer, format="png", compress_level=1)
-        return buffer.getvalue()
+        return _quick_png(self.frame(**values))
 
     def words(self) -> str:
         """The last frame, for a screen reader."""

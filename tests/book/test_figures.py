@@ -90,6 +90,13 @@ def test_figures_can_be_read_on_a_phone_and_a_desktop_in_the_dark(page, address,
     assert set(page.evaluate(UNTHEMED)) == set()
 
 
+def drawn(figure, values):
+    """By matplotlib, at twice the size. A notebook's frame is coarser, and rounds each edge to a whole pixel."""
+    if isinstance(figure, Picture):
+        return figure.png()
+    return Picture(lambda page: figure.build(page)(**figure.initial | values), figure.alt, figure.size).png()
+
+
 def differing_share(screenshot, png):
     """Of the inked pixels. Both are blurred, since the two place text and thin lines a pixel apart."""
     first, second = (Image.open(io.BytesIO(each)).convert("RGB") for each in (screenshot, png))
@@ -112,7 +119,7 @@ def test_the_page_and_the_files_for_paper_show_the_notebooks_pictures(page, site
                 control.press("End")
             shown_frame(page, explorer)
             values = {name: control.values[-1] for name, control in figure.controls.items()}
-        assert differing_share(picture.locator(".wide").screenshot(), figure.png(**values)) < 0.01, figure.alt
+        assert differing_share(picture.locator(".wide").screenshot(), drawn(figure, values)) < 0.01, figure.alt
 
     (executed,) = CACHE.glob(f"{chapter_id}-*/{chapter_id}.ipynb")
     outputs = [output for cell in nbformat.read(executed, 4).cells for output in cell.get("outputs", ())]
@@ -120,7 +127,7 @@ def test_the_page_and_the_files_for_paper_show_the_notebooks_pictures(page, site
     for figure, file in zip(figures, files, strict=True):
         page.goto(address + file)
         assert page.locator("text").count() == 0
-        assert differing_share(page.locator("svg").screenshot(), figure.png()) < 0.01, file
+        assert differing_share(page.locator("svg").screenshot(), drawn(figure, {})) < 0.01, file
 
 
 def test_a_phone_shows_the_readouts_as_text_even_from_a_disk(page, site):

@@ -1,11 +1,13 @@
 """Every picture and explorer that a chapter shows."""
 
+import io
 import itertools
 import re
 
 import numpy as np
 import pytest
 from matplotlib.text import Text
+from PIL import Image
 
 from bdt_course.figures.explorer import Explorer, Stage
 from bdt_course.figures.picture import Picture
@@ -69,7 +71,7 @@ def test_a_blitted_frame_is_the_figure_drawn_whole(chapter_id):
     for explorer in shown(chapter_id, Explorer):
         stage = Stage(explorer)
         values = {name: control.values[-1] for name, control in explorer.controls.items()}
-        blitted = np.array(stage.frame(**values))
+        blitted = np.array(Image.open(io.BytesIO(stage.png(**values))))
         visible = [artist for artist in stage.moving if artist.get_visible()]
         for artist in visible:
             artist.set_visible(False)
