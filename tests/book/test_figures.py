@@ -11,10 +11,11 @@ from playwright.sync_api import expect
 from bdt_course.figures.explorer import Explorer
 from bdt_course.figures.picture import Picture
 from book.chapters import CACHE
+from tests.book.conftest import DESKTOP
 from tests.book.explorer_tools import shown_frame
 from tests.chapter_tools import CHAPTERS, run_text
 
-DESKTOP, PHONE = {"width": 1400, "height": 900}, {"width": 360, "height": 740}
+PHONE = {"width": 360, "height": 740}
 FIRST_CHAPTER = "chapters/01_bayes_risk.html"
 
 # Every label on view, in each picture and at each corner of each explorer's controls.
@@ -49,15 +50,9 @@ UNTHEMED = """() => ["fill", "stroke"].flatMap((paint) => {
     const parts = [...document.querySelectorAll(`.picture [${paint}^="#"]`)];
     return parts.filter((part) => getComputedStyle(part)[paint] === light(part)).map(light);
 })"""
+ON_WHOLE_PIXELS = "position: fixed; inset: 0 auto auto 0; z-index: 99; width: var(--drawn-width); background: white"
 SIGN = "picture => ['content', 'visibility'].map((name) => getComputedStyle(picture, '::after')[name])"
 SIZES = "all => all.map((each) => [each.getBoundingClientRect().width, parseFloat(getComputedStyle(each).fontSize)])"
-
-
-@pytest.fixture
-def page(browser):
-    context = browser.new_context(viewport=DESKTOP, reduced_motion="reduce")
-    yield context.new_page()
-    context.close()
 
 
 def faults(drawing):
@@ -75,9 +70,8 @@ def faults(drawing):
 
 
 @pytest.mark.parametrize("chapter_id", CHAPTERS)
-def test_figures_can_be_read_on_a_phone_and_a_desktop_in_the_dark(page, address, chapter_id):
-    page.emulate_media(color_scheme="dark")
-    page.goto(f"{address}chapters/{chapter_id}.html")
+def test_figures_can_be_read_on_a_phone_and_a_desktop_in_the_dark(visit, chapter_id):
+    page = visit(f"chapters/{chapter_id}.html", color_scheme="dark").page
     for viewport, layout in ((DESKTOP, "wide"), (PHONE, "narrow")):
         page.set_viewport_size(viewport)
         assert page.evaluate("""async () => (await document.fonts.load("1em 'Figure Sans'")).length""") == 1
@@ -107,10 +101,9 @@ def differing_share(screenshot, png):
 
 # Between them these have hatches, markers, images, contours, arrows and collections of lines.
 @pytest.mark.parametrize("chapter_id", [name for name in CHAPTERS if name[:2] in ("06", "08", "12")])
-def test_the_page_and_the_files_for_paper_show_the_notebooks_pictures(page, site, address, chapter_id):
+def test_the_page_and_the_files_for_paper_show_the_notebooks_pictures(visit, address, chapter_id):
     figures = [value for value in run_text(chapter_id)[1] if isinstance(value, Picture | Explorer)]
-    page.goto(f"{address}chapters/{chapter_id}.html")
-    page.add_style_tag(content=".picture .wide { width: var(--drawn-width) }")
+    page = visit(f"chapters/{chapter_id}.html").page
     for figure, picture in zip(figures, page.locator(".picture").all(), strict=True):
         values = {}
         if isinstance(figure, Explorer):
@@ -119,9 +112,11 @@ def test_the_page_and_the_files_for_paper_show_the_notebooks_pictures(page, site
                 control.press("End")
             shown_frame(page, explorer)
             values = {name: control.values[-1] for name, control in figure.controls.items()}
-        assert differing_share(picture.locator(".wide").screenshot(), drawn(figure, values)) < 0.01, figure.alt
+        picture.locator(".wide").evaluate("(drawing, style) => { drawing.style = style }", ON_WHOLE_PIXELS)
+        shot = picture.locator(".wide").screenshot()
+        assert differing_share(shot, drawn(figure, values)) < 0.01, figure.alt
 
-    (executed,) = CACHE.glob(f"{chapter_id}-*/{chapter_id}.ipynb")
+    (executed,) = CACHE.glob(f"{chapter_id}-*/executed.ipynb")
     outputs = [output for cell in nbformat.read(executed, 4).cells for output in cell.get("outputs", ())]
     files = [output.metadata.figure.file for output in outputs if "figure" in output.get("metadata", ())]
     for figure, file in zip(figures, files, strict=True):
@@ -130,8 +125,8 @@ def test_the_page_and_the_files_for_paper_show_the_notebooks_pictures(page, site
         assert differing_share(page.locator("svg").screenshot(), drawn(figure, {})) < 0.01, file
 
 
-def test_a_phone_shows_the_readouts_as_text_even_from_a_disk(page, site):
-    page.set_viewport_size(PHONE)
+def test_a_phone_shows_the_readouts_as_text_even_from_a_disk(browser, site):
+    page = browser.new_page(viewport=PHONE)
     page.goto((site / FIRST_CHAPTER).as_uri())
     explorer = page.locator(".explorer").first
     slider = page.get_by_role("slider", name="prior p(sick)")
@@ -145,10 +140,11 @@ def test_a_phone_shows_the_readouts_as_text_even_from_a_disk(page, site):
     page.emulate_media(media="print")
     expect(explorer.locator(".wide").get_by_text("0.168")).to_be_visible()
     expect(explorer.locator(".value")).to_be_visible()
+    page.close()
 
 
-def test_a_frame_that_is_slow_or_lost_says_so_and_is_tried_again(page, address):
-    page.goto(address + FIRST_CHAPTER)
+def test_a_frame_that_is_slow_or_lost_says_so_and_is_tried_again(visit):
+    page = visit(FIRST_CHAPTER).page
     explorer, held = page.locator(".explorer").first, []
     slider, drawing = explorer.locator("input"), explorer.locator(".wide")
     page.route("**/figures/**", lambda route: held.append(route), times=1)
