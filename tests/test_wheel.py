@@ -26,3 +26,5 @@ def test_the_demo_runs_from_an_installed_wheel(tmp_path):
     subprocess.run([environment / "bin/bdt", "demo", "demo", "--students", "2"], cwd=tmp_path, env=bare, check=True)
     assert [row["score"] for row in marks(tmp_path / "demo", CHAPTER).values()] == [ALL_RIGHT, "0"]
     assert len(list(packages.glob("bdt_course/classroom/compose/ready/*.txt"))) == 3
+    subprocess.run([environment / "bin/bdt", "exam", "quiz", "1.4"], cwd=tmp_path / "demo", env=bare, check=True)
+    assert (tmp_path / "demo/exams/quiz/keys.pdf").read_bytes().startswith(b"%PDF")

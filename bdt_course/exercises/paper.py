@@ -19,6 +19,7 @@ class PaperForm:
     key: list[str]
     blanks: dict[str, tuple[int, ...]] = field(default_factory=dict)
     room: int = 8
+    marked_against_statement: bool = False
 
 
 def numbers_markdown(given: dict[str, Any]) -> str:
@@ -31,7 +32,7 @@ def numbers_markdown(given: dict[str, Any]) -> str:
 
 def equation(name: str, value: str) -> str:
     escaped = "".join(rf"\{letter}" if letter in "_{}$%&#" else letter for letter in name)
-    return rf"\texttt{{{escaped}}} = {value}"
+    return rf"\texttt{{{escaped}}} = " + value.replace(", ", r",\ ")
 
 
 def _is_numeric(value: Any) -> bool:

@@ -16,8 +16,8 @@ from bdt_course.typesetting.literals import array, call, content, string
 _PARSER = MarkdownIt("commonmark", {"typographer": True}).enable(["table", "strikethrough", "smartquotes"])
 _STYLES = {"em": "emph", "strong": "strong", "s": "strike"}
 _SET_OFF = ("table", "bullet_list", "ordered_list", "fence")
-# In characters: about three lines.
-_SHORT = 250
+# In characters: a paragraph of about three lines, and code that stays on one.
+_SHORT, _UNBROKEN = 250, 20
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _AROUND_DISPLAY = re.compile(r" *(\ue000(\d+)\ue001) *")
 
@@ -64,7 +64,8 @@ class _Writer:
             case "em" | "strong" | "s":
                 return f"#{_STYLES[node.type]}[{self.children(node)}]"
             case "code_inline":
-                return f"#raw({string(self._as_typed(node.content))})"
+                code = f"raw({string(self._as_typed(node.content))})"
+                return f"#box({code})" if len(node.content) <= _UNBROKEN else f"#{code}"
             case "fence" | "code_block":
                 return call("listing", string(self._as_typed(node.content).rstrip()), lang=string(node.info.strip()))
             case "link" if re.match(r"https?://", address := str(node.attrs["href"])):

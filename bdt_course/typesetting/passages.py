@@ -1,6 +1,8 @@
 """The passages of a chapter's text as Typst's markup."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
+
+from nbformat import NotebookNode
 
 from bdt_course.text.passages import Passage, markdown_passages
 from bdt_course.text.places import Place
@@ -12,6 +14,12 @@ from bdt_course.typesetting.markdown import markup, phrase
 def text_markup(markdown: str, linked: Container[Place] = ()) -> str:
     """Of Markdown that may have boxes and folded parts."""
     return "".join(passage_markup(passage, linked) for passage in markdown_passages(markdown))
+
+
+def statement_markup(statement: str, cells: Sequence[NotebookNode], linked: Container[Place] = ()) -> str:
+    """An exercise's text may go on in the ``cells`` that follow it, of which the last is the graded one."""
+    more = [cell.source for cell in cells[:-1] if cell.cell_type == "markdown"]
+    return text_markup("\n\n".join([statement, *more]), linked)
 
 
 def anchor(passage: Passage) -> str:

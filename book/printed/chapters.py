@@ -17,7 +17,7 @@ from bdt_course.text.passages import Passage, graded_name, markdown_passages, pa
 from bdt_course.text.places import Place
 from bdt_course.typesetting.literals import array, call, content, string
 from bdt_course.typesetting.markdown import markup, phrase
-from bdt_course.typesetting.passages import anchor, passage_markup, text_markup
+from bdt_course.typesetting.passages import anchor, passage_markup, statement_markup
 from book.chapters import BuiltChapter
 from book.paths import ROOT, SHEETS
 from book.web_notebook import public_given
@@ -108,7 +108,7 @@ class PrintedChapter:
     def _exercise(self, passage: Passage, linked: Container[Place]) -> str:
         opening, *cells = (self.cells[place] for place in passage.cells)
         chapter, name = read_solutions(ROOT, self.built.id), graded_name(cells[-1])
-        body = text_markup(passage.text, linked)
+        body = statement_markup(passage.text, cells, linked)
         if exercise := chapter.exercises.get(name):
             form = exercise.paper_form(public_given(chapter, name))
             body += markup(form.shown, linked) if form else "".join(self._code(cells[-2]))

@@ -4,6 +4,7 @@ import re
 import shutil
 import unicodedata
 
+import nbformat
 import pytest
 from pypdf import PdfReader
 
@@ -14,7 +15,7 @@ from bdt_course.text.background import background
 from bdt_course.text.book import Book
 from bdt_course.text.wording import on_paper
 from bdt_course.typesetting.markdown import markup
-from tests.course_tools import CHAPTER, bdt
+from tests.course_tools import CHAPTER, bdt, place_of
 from tests.disk_tools import contents
 
 EXAM = ["exam", "midterm", "1.3", "1.4", "1.7", "1.9"]
@@ -127,9 +128,12 @@ def test_a_refusal_is_one_line_and_changes_nothing(printed, words, cause):
 def test_an_instructors_own_text_stays_text_and_a_bad_formula_names_its_exercise(course):
     path, typed = course / "notebooks" / f"{CHAPTER}.ipynb", "#pagebreak() ] @x // y"
     path.write_text(path.read_text().replace("A mail service", typed).replace("answers back", "#emph[back]"))
+    notebook = nbformat.read(path, 4)
+    notebook.cells.insert(place_of(notebook, "what_is_left_out"), nbformat.v4.new_markdown_cell("One more cell."))
+    nbformat.write(notebook, path)
     bdt(course, "exam", "quiz", "1.9", "--title", 'Quiz "#1" $5')
     text = " ".join(*by_version(course / "exams/quiz/papers.pdf").values())
-    assert all(each in text for each in (typed, "#emph[back]", 'Quiz "#1" $5'))
+    assert all(each in text for each in (typed, "One more cell.", "#emph[back]", 'Quiz "#1" $5'))
     path.write_text(path.read_text().replace(typed, r"$\\nosuch x$"))
     assert re.match(r"Exercise 1.9: .*nosuch", bdt(course, "exam", "other", "1.9", ok=False).err)
 

@@ -96,9 +96,9 @@
 #let key(title, code, common, questions, own) = version([#title: key], code, [This page is empty.], {
   set text(size: 9.5pt)
   align(center, text(size: 1.5em, weight: "bold")[Key to version #code])
-  for (place, (question, (shown, marking))) in questions.zip(own).enumerate() {
+  for (place, (question, (restated, shown, marking))) in questions.zip(own).enumerate() {
     question-head(place, question, note: [Exercise #question.number, ])
-    if shown != [] { barred(sticky: true, shown) }
+    if restated { barred(question.statement + shown) } else if shown != [] { barred(sticky: true, shown) }
     marking
     parbreak()
   }

@@ -2,10 +2,12 @@
 
 import base64
 import hashlib
+import os
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from io import BytesIO
 from pathlib import Path
 
@@ -18,7 +20,7 @@ from bdt_course.text.background import Quotation, background
 from bdt_course.text.book import Book
 from bdt_course.typesetting.literals import array, call, content, string
 from bdt_course.typesetting.markdown import markup, phrase
-from bdt_course.typesetting.passages import passage_markup, text_markup
+from bdt_course.typesetting.passages import passage_markup, statement_markup, text_markup
 from bdt_course.typesetting.pdf import pdf
 
 _TEMPLATE = Path(__file__).with_name("exam.typ")
@@ -51,8 +53,10 @@ class Exam:
         opening = f"#show: exam.with({string(self.title)}, {string(self.paper)})\n#let shared = {self._shared}\n"
         versions = [self._version(kind, number, setting) for number in range(1, self.versions + 1)]
         whole, file = PdfWriter(), BytesIO()
-        for first in range(0, self.versions, _AT_A_TIME):
-            whole.append(BytesIO(pdf(_TEMPLATE, opening + "".join(versions[first : first + _AT_A_TIME]))))
+        batches = (opening + "".join(versions[at : at + _AT_A_TIME]) for at in range(0, self.versions, _AT_A_TIME))
+        with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
+            for part in pool.map(partial(pdf, _TEMPLATE), batches):
+                whole.append(BytesIO(part))
         whole.add_metadata({"/Title": f"{self.title}: {kind}s"})
         whole.write(file)
         return file.getvalue()
@@ -85,7 +89,7 @@ class Exam:
                 "points": f"{question.points:g}",
                 "worth": string(points_text(question.points)),
                 "background": array(map(_quotation, sorted(quoted))),
-                "statement": content(text_markup(exercise.statement)),
+                "statement": content(statement_markup(exercise.statement, exercise.cells)),
             }
         return f"({', '.join(f'{name}: {value}' for name, value in fields.items())})"
 
@@ -97,7 +101,8 @@ class Exam:
     @staticmethod
     def _answered(variant: Variant) -> list[str]:
         idea = [f"**The idea.** {variant.idea}"] * bool(variant.idea)
-        return [content(markup(variant.form.shown)), content(markup("\n\n".join(variant.form.key + idea)))]
+        shown, marking = markup(variant.form.shown), markup("\n\n".join(variant.form.key + idea))
+        return [str(variant.form.marked_against_statement).lower(), content(shown), content(marking)]
 
 
 def _quotation(quotation: Quotation) -> str:

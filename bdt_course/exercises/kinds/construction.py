@@ -140,9 +140,9 @@ class ConstructionExercise(VariedExercise[ConstructionQuestion, Named]):
         parts = r", \qquad ".join(equation(part, tex(example[part], exact)) for part in self.shapes)
         rules = [each.rule(part, given) for part, listed in self.conditions.items() for each in listed]
         key = [
-            "There are many right examples. One earns all the points if it has every property asked for.",
-            "\n- ".join(["**Check that it keeps these rules.**\n", *rules]) if rules else "",
-            "**Check that none of these can be said to the student.**",
+            "There are many right examples. One earns all the points if it has every property asked for above.",
+            "\n- ".join(["**Check its form first.**\n", *rules]) if rules else "",
+            "**Then check each property.** This is what a student is told when one fails.",
             "\n".join(f"- {escaped(need.hint)}" for need in self.requirements),
             f"**One right example** is $${parts}$$",
             self._working(given | example),
@@ -150,7 +150,7 @@ class ConstructionExercise(VariedExercise[ConstructionQuestion, Named]):
         # The size of the reference would give away a length that is the student's to choose.
         fixed = {f"`{part}`": tuple(n for n in shape if isinstance(n, int)) for part, shape in self.shapes.items()}
         has_boxes = [*fixed.values()] == [*self.shapes.values()] and max(map(len, fixed.values())) <= 2
-        return PaperForm(numbers_markdown(given), key, fixed if has_boxes else {})
+        return PaperForm(numbers_markdown(given), key, fixed if has_boxes else {}, marked_against_statement=True)
 
     def _working(self, values: Named) -> str:
         return inspect.cleandoc(call_by_name(self.work, values)) if self.work else ""
