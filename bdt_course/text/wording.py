@@ -15,7 +15,7 @@ _ON_PAPER = {
     rf" ?{HOW_TO_RUN}": "",
     r"Some exercises give each student different numbers .*? any word will do\.": "",
     r",? as a string,? such as `[^`]*`,?": "",
-    r"Run the next cell to get your numbers, and": "Take the numbers below, and",
+    r"Run the next cell to get": "Take",
     r"an expression such as `[^`]*`": "an exact expression",
     r"Expressions such as `[^`]*` are welcome": "Fractions are welcome",
     r"Experiment with `bdt\.\w+`\. ?": "",
