@@ -17,6 +17,7 @@ PARTS = {
     "commands": "each command with 300 and 3,000 students",
     "copying": "the search for work that resembles other work, with 300 and 3,000 students",
     "functions": "every public function on small and large inputs",
+    "page": "checking an answer in the web book, beside the start of bare Pyodide",
 }
 
 if __name__ == "__main__":
