@@ -3,7 +3,7 @@ import { button, element } from "./dom.js";
 import { Stopped } from "./python.js";
 
 const STAGES = {
-  loading: "Starting Python. The first time, this fetches about 16 MB.",
+  loading: "Starting Python. The first time, this fetches about 17 MB.",
   waiting: "Waiting for other code on this page.",
   running: "Running…",
 };

@@ -54,7 +54,10 @@ def answer_by_keyboard(reader, name):
         page.keyboard.press("Escape")
     elif form == "fields":
         tab_to(page, f"{box} input")
-        page.keyboard.type("\t".join(reader.numbers(name, right(name))) + "\n")
+        for number in reader.numbers(name, right(name)):
+            page.keyboard.insert_text(number)
+            page.keyboard.press("Tab")
+        page.keyboard.press("Enter")
     else:
         # In the order of the alphabet, and then each is moved up to its place.
         wanted = value_of(name, right(name))
@@ -77,7 +80,8 @@ def test_a_whole_chapter_is_done_by_keyboard_and_its_download_checks_in_jupyter(
     page = reader.page
     assert not [response.url for response in reader.responses if HEAVY.search(response.url)]
     tab_to(page, ".cell.live .go")
-    page.keyboard.type("\t\n")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
     page.locator(".cell.live .cm-content:focus").wait_for()
     page.keyboard.press("ControlOrMeta+End")
     page.keyboard.type("\nfor row in joint:\nprint(row.sum())")
