@@ -10,7 +10,7 @@ import numpy as np
 from nbformat import NotebookNode
 
 from bdt_course.data import held_out
-from book.bdt_page.dependencies import signature, statements
+from book.bdt_page.dependencies import statements
 from book.bdt_page.stored_data import DATA_SETS
 
 
@@ -21,21 +21,21 @@ def to_store(text: list[NotebookNode]) -> dict[str, Any]:
 
 
 def _fitted_values(text: list[NotebookNode]) -> dict[str, dict[str, Any]]:
-    """By the signature of each statement that makes arrays from a model, those arrays by name."""
+    """By the place of each statement that makes arrays from a model, those arrays by name."""
     if not any("sklearn" in cell.source for cell in text):
         return {}
     program = [each for cell in text for each in statements(cell.id, cell.source, False)]
     names: dict[str, Any] = {}
     models, values = set[str](), {}
     with np.printoptions(), redirect_stdout(io.StringIO()):
-        for place, statement in enumerate(program):
+        for statement in program:
             if statement.node is None or "show" in statement.binds | statement.uses:
                 continue
             exec(code := ast.unparse(statement.node), names)
             made = {name: names.get(name) for name in statement.binds | statement.alters}
             if code.startswith("from sklearn") or statement.uses & models:
                 if made and all(map(_is_data, made.values())):
-                    values[signature(program[:place], statement)] = copy.deepcopy(made)
+                    values[statement.place] = copy.deepcopy(made)
                 else:
                     models |= made.keys()
     return values

@@ -17,7 +17,7 @@ import json, runpy, sys
 opening, notebook, chapter, cells, absent = json.load(sys.stdin)
 sys.modules.update(dict.fromkeys(absent))
 page = runpy.run_path(opening)["open_page"](chapter, notebook)
-runs = {cell: page.run(cell, {}) for cell in cells}
+runs = {cell: page.cells.run(cell, {}) for cell in cells}
 print(json.dumps({cell: [run.needs, run.error] for cell, run in runs.items()}))
 """
 

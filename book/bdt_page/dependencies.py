@@ -4,7 +4,6 @@ Statements and not cells, so that a cell which draws, or which imports scipy, ca
 """
 
 import ast
-import hashlib
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -27,6 +26,10 @@ class Statement:
     alters: frozenset[str] = frozenset()
     passed: frozenset[str] = frozenset()
     makes_generator: bool = False
+
+    @property
+    def place(self) -> str:
+        return f"{self.cell}:{self.node.lineno if self.node else 1}"
 
 
 @lru_cache(maxsize=256)
@@ -56,9 +59,9 @@ def needed(above: list[Statement], names: Iterable[str]) -> list[Statement]:
 
 
 def signature(above: list[Statement], statement: Statement) -> str:
-    """It changes with the statement, and with anything that its result may depend on."""
-    texts = [ast.unparse(each.node) if each.node else "" for each in [*needed(above, statement.uses), statement]]
-    return hashlib.sha256("\n".join(texts).encode()).hexdigest()
+    """It changes with anything that the statement's result may depend on, and with the version of Python."""
+    chosen = [*needed(above, statement.uses), statement]
+    return "\n".join(ast.unparse(each.node) if each.node else "" for each in chosen)
 
 
 def _altered(statement: ast.stmt) -> Iterator[str]:

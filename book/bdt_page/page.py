@@ -11,7 +11,7 @@ from bdt_course.exercises.outline import outline_of
 from bdt_course.exercises.session import check_among, start
 from bdt_course.exercises.verdict import Verdict
 
-from .running import Run, run_cell
+from .running import Cells, Run
 from .stored_data import use_stored_data_sets
 from .versions import LOGIN, choose_numbers
 
@@ -25,8 +25,9 @@ class Page:
         start(chapter)
         use_stored_data_sets()
         code = [cell for cell in cells if cell["cell_type"] == "code"]
-        self._sources = {cell["id"]: "".join(cell["source"]) for cell in code}
-        self._answers = {cell["id"] for cell in code if cell["metadata"].get("nbgrader", {}).get("solution")}
+        sources = {cell["id"]: "".join(cell["source"]) for cell in code}
+        answers = {cell["id"] for cell in code if cell["metadata"].get("nbgrader", {}).get("solution")}
+        self.cells = Cells(sources, answers)
         self._entries = outline_of(cells)
 
     def reply(self, text: str) -> str:
@@ -35,15 +36,12 @@ class Page:
         """
         request = json.loads(text)
         with np.printoptions(), np.errstate():
-            run = self.run(request["cell"], request["sources"])
+            run = self.cells.run(request["cell"], request["sources"])
             if "exercise" not in request:
                 return json.dumps({"output": run.output, "error": run.error})
             card = self._card(request["exercise"], request["version"], request["fields"], run)
         marks = {"judged": card.verdict.state == "judged", "score": card.verdict.score}
         return json.dumps({"output": run.output, "card": card._repr_html_(), **marks})
-
-    def run(self, cell: str, edits: dict[str, str]) -> Run:
-        return run_cell(cell, self._sources | edits, self._answers)
 
     def _card(self, name: str, version: int, fields: list[list[str]], run: Run) -> Card:
         def unchecked(reason: str, trace: str = "") -> Card:

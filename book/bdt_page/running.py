@@ -4,16 +4,17 @@ import ast
 import io
 import linecache
 import traceback
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import takewhile
 from typing import Any
 
 from bdt_course.grading.names import names_in
 
 from .dependencies import Statement, needed, signature, statements
-from .stored_data import stored
+from .stored_data import stored, stored_results
 
 # By the names under which they are imported and known.
 ABSENT = {"matplotlib": "matplotlib", "scipy": "scipy", "sklearn": "scikit-learn", "ipywidgets": "matplotlib"}
@@ -38,45 +39,56 @@ class _Printed(io.StringIO):
         return len(text)
 
 
-def run_cell(cell: str, sources: Mapping[str, str], answers: Collection[str]) -> Run:
-    """``sources`` has the code cells in order, by id. Those in ``answers`` are answers to exercises."""
-    earlier = takewhile(cell.__ne__, sources)
-    above = [each for other in earlier for each in statements(other, sources[other], other in answers)]
-    run, printed = Run(), _Printed()
-    with redirect_stdout(_Printed()) as unseen, redirect_stderr(unseen):
-        # Any array that is shown depends on numpy's print options.
-        lost = _prepare(above, {"np", *names_in(sources[cell]).used}, sources, run.names)
-    try:
-        with redirect_stdout(printed), redirect_stderr(printed):
-            _show(sources[cell], run.names)
-    except BaseException as error:
-        cause = _cause(error, lost)
-        run.needs = _library(cause)
-        run.error = _explained(error, cause, run.needs)
-    run.output = printed.getvalue()
-    return run
+class Cells:
+    """A chapter's code cells in order, by id. Those in ``answers`` are answers to exercises."""
 
+    def __init__(self, sources: dict[str, str], answers: Collection[str]) -> None:
+        self._sources, self._answers = sources, answers
 
-def _prepare(
-    above: list[Statement], wanted: set[str], sources: Mapping[str, str], names: dict[str, Any]
-) -> dict[str, BaseException]:
-    """A statement that fails takes its names with it, so that no older value stands in. Returns why each is lost."""
-    lost: dict[str, BaseException] = {}
-    for statement in needed(above, wanted):
-        source = sources[statement.cell]
-        file = _remember(f"an earlier cell ({statement.cell})", source)
+    def run(self, cell: str, edits: dict[str, str]) -> Run:
+        sources, run, printed = self._sources | edits, Run(), _Printed()
+        above = self._program(sources, takewhile(cell.__ne__, sources))
+        with redirect_stdout(_Printed()) as unseen, redirect_stderr(unseen):
+            # Any array that is shown depends on numpy's print options.
+            lost = self._prepare(above, {"np", *names_in(sources[cell]).used}, sources, run.names)
         try:
-            code = ast.Module([statement.node], []) if statement.node else source
-            exec(compile(code, file, "exec"), names)
+            with redirect_stdout(printed), redirect_stderr(printed):
+                _show(sources[cell], run.names)
         except BaseException as error:
             cause = _cause(error, lost)
-            if _library(cause) and (values := stored(signature(above[: above.index(statement)], statement))):
-                names.update(values)
-                continue
-            for name in statement.binds | statement.alters:
-                names.pop(name, None)
-                lost[name] = cause
-    return lost
+            run.needs = _library(cause)
+            run.error = _explained(error, cause, run.needs)
+        run.output = printed.getvalue()
+        return run
+
+    def _program(self, sources: dict[str, str], cells: Iterable[str]) -> list[Statement]:
+        return [each for cell in cells for each in statements(cell, sources[cell], cell in self._answers)]
+
+    @cached_property
+    def _results(self) -> dict[str, str]:
+        return stored_results(self._program(self._sources, self._sources))
+
+    def _prepare(
+        self, above: list[Statement], wanted: set[str], sources: dict[str, str], names: dict[str, Any]
+    ) -> dict[str, BaseException]:
+        """A statement that fails takes its names with it, so that no older value stands in. Returns their causes."""
+        lost: dict[str, BaseException] = {}
+        for statement in needed(above, wanted):
+            source = sources[statement.cell]
+            file = _remember(f"an earlier cell ({statement.cell})", source)
+            try:
+                code = ast.Module([statement.node], []) if statement.node else source
+                exec(compile(code, file, "exec"), names)
+            except BaseException as error:
+                cause = _cause(error, lost)
+                before = above[: above.index(statement)]
+                if _library(cause) and (key := self._results.get(signature(before, statement))):
+                    names.update(stored(key))
+                    continue
+                for name in statement.binds | statement.alters:
+                    names.pop(name, None)
+                    lost[name] = cause
+        return lost
 
 
 def _show(source: str, names: dict[str, Any]) -> None:

@@ -6,13 +6,20 @@ from typing import Any
 
 from bdt_course.exercises.plain import loads
 
+from .dependencies import Statement, signature
+
 FILE = Path(__file__).with_name("stored.json")
 DATA_SETS = ("breast_cancer", "digits")
 
 
 def stored(key: str) -> Any:
-    """A fresh copy, or None. A key is a data set's name or a statement's signature."""
+    """A fresh copy, or None. A key is a data set's name or a statement's place."""
     return loads(_texts().get(key, "null"))
+
+
+def stored_results(program: list[Statement]) -> dict[str, str]:
+    """For each of the book's own statements whose results are stored, their key by its signature."""
+    return {signature(program[:n], each): each.place for n, each in enumerate(program) if each.place in _texts()}
 
 
 def use_stored_data_sets() -> None:

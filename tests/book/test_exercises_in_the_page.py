@@ -8,11 +8,15 @@ from tests.book.reader import full_marks, samples
 from tests.chapter_tools import CHAPTERS, chapter, squeezed
 
 NOT_IN_THE_PAGE = re.compile("scipy|sklearn")
+NUMBER = re.compile(r"-?\d+\.\d*")
 
 
-def without_spacing(text):
-    """IPython breaks a long result into lines, and two processors may differ in the sign of a rounded zero."""
-    return re.sub(r"\s|-(?=0\.0*(?![\d.]))", "", text)
+def agree(one, other):
+    """IPython breaks a long result into lines, and two processors may round a tie in the last figure apart."""
+    if "".join(NUMBER.sub("#", one).split()) != "".join(NUMBER.sub("#", other).split()):
+        return False
+    pairs = zip(NUMBER.findall(one), NUMBER.findall(other), strict=True)
+    return all(abs(float(a) - float(b)) < 1.5 * 10 ** -max(3, len(a.partition(".")[2])) for a, b in pairs)
 
 
 @pytest.mark.parametrize("chapter_id", CHAPTERS)
@@ -30,7 +34,7 @@ def test_chapter(read, chapter_id):
     for cell in reader.page.locator(".cell.live").all():
         stored = "".join(cell.locator(".cell_output").all_text_contents())
         reader.run(cell)
-        if without_spacing(fresh := cell.locator(".fresh").text_content()) != without_spacing(stored):
+        if not agree(fresh := cell.locator(".fresh").text_content(), stored):
             faults.append(f"{fresh}\nin place of\n{stored}")
         assert cell.locator(".status").inner_text().startswith("Done"), fresh
     assert not faults, "\n\n".join(faults)

@@ -5,14 +5,14 @@ import sys
 import pytest
 
 from bdt_course.errors import CourseError
-from book.bdt_page import running
-from book.bdt_page.dependencies import signature, statements
+from book.bdt_page import stored_data
+from book.bdt_page.running import Cells
 from book.scripts import fetch_packages
 
 
 def last_of(*sources, answers=()):
     cells = {str(place): source for place, source in enumerate(sources)}
-    return running.run_cell(str(len(sources) - 1), cells, answers)
+    return Cells(cells, answers).run(str(len(sources) - 1), {})
 
 
 @pytest.mark.parametrize(
@@ -45,11 +45,10 @@ def test_an_earlier_failure_is_named_and_no_older_value_stands_in():
 
 def test_a_models_stored_result_serves_only_while_all_that_made_it_is_unchanged(monkeypatch):
     monkeypatch.setitem(sys.modules, "sklearn", None)
-    fit = "from sklearn import fit\nposterior = fit(data)"
-    *above, last = statements("0", f"data = 1\n{fit}", False)
-    monkeypatch.setattr(running, "stored", {signature(above, last): {"posterior": 0.25}}.get)
-    assert last_of("data = 1\nother = 2", fit, "posterior").output == "0.25\n"
-    assert last_of("data = 2", fit, "posterior").needs == "scikit-learn"
+    monkeypatch.setattr(stored_data, "_texts", lambda: {"fit:2": '{"posterior": 0.25}'})
+    cells = Cells({"data": "data = 1", "fit": "from sklearn import fit\nposterior = fit(data)", "use": "posterior"}, ())
+    assert cells.run("use", {"data": "other = 2\ndata = 1"}).output == "0.25\n"
+    assert cells.run("use", {"data": "data = 2"}).needs == "scikit-learn"
 
 
 def test_endless_printing_is_cut():
