@@ -11,8 +11,9 @@ from pathlib import Path
 from bdt_course.errors import CourseError
 from book.paths import BOOK, WORK
 
-_PINS = [BOOK / name for name in ("package.json", "package-lock.json", "numpy-wheel.txt")]
-_PYODIDE = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "pyodide-lock.json", "python_stdlib.zip")
+_PINS = [BOOK / name for name in ("package.json", "package-lock.json", "numpy-wheel.txt", "page/precompile.mjs")]
+_PYODIDE = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "pyodide-lock.json")
+_ZIPS = ("numpy.zip", "python_stdlib.zip")
 _WHEEL_FOR = ["--platform", "pyemscripten_2026_0_wasm32", "--python-version", "3.14", "--only-binary", ":all:"]
 _NO_NPM = (
     "The book needs npm, to fetch Pyodide and the editor, and there is none on PATH. "
@@ -26,7 +27,7 @@ def fetch_packages() -> Path:
         raise CourseError(_NO_NPM)
     version = hashlib.sha256(b"".join(path.read_bytes() for path in _PINS)).hexdigest()[:8]
     folder = WORK / "packages" / version
-    if not (folder / "numpy.zip").is_file():
+    if not (folder / "complete").is_file():
         shutil.rmtree(folder.parent, ignore_errors=True)
         folder.mkdir(parents=True)
         for path in _PINS:
@@ -34,7 +35,10 @@ def fetch_packages() -> Path:
         _run([npm, "ci", "--ignore-scripts"], folder, "fetch the book's packages from npm")
         pip = [sys.executable, "-m", "pip", "download", "--no-deps", "--require-hashes", "-r", "numpy-wheel.txt"]
         _run([*pip, *_WHEEL_FOR], folder, "fetch numpy for Pyodide")
-        _without_tests(next(folder.glob("numpy-*.whl")), folder / "numpy.part").rename(folder / "numpy.zip")
+        _without_tests(next(folder.glob("numpy-*.whl")), folder / "numpy.zip")
+        shutil.copy(folder / "node_modules" / "pyodide" / "python_stdlib.zip", folder)
+        _run(["node", "precompile.mjs", *_ZIPS], folder, "compile Python's libraries for the page")
+        (folder / "complete").touch()
     return folder
 
 
@@ -42,7 +46,7 @@ def write_scripts(packages: Path, site: Path) -> None:
     """Python's folder is named for its version, so that no browser mixes the files of two."""
     modules, python = packages / "node_modules", site / "python" / packages.name
     python.mkdir(parents=True)
-    for path in [packages / "numpy.zip", *(modules / "pyodide" / name for name in _PYODIDE)]:
+    for path in [*(packages / name for name in _ZIPS), *(modules / "pyodide" / name for name in _PYODIDE)]:
         shutil.copy(path, python)
     target = site / "_static" / "page"
     options = ["--bundle", "--splitting", "--minify", "--format=esm", "--target=es2022", "--loader:.py=text"]
@@ -54,13 +58,12 @@ def write_scripts(packages: Path, site: Path) -> None:
     (target / "licences.txt").write_text("\n\n".join(notices), encoding="utf-8")
 
 
-def _without_tests(wheel: Path, target: Path) -> Path:
+def _without_tests(wheel: Path, target: Path) -> None:
     """Nearly half of the wheel is of no use to a reader who waits for it."""
-    with zipfile.ZipFile(wheel) as whole, zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as kept:
+    with zipfile.ZipFile(wheel) as whole, zipfile.ZipFile(target, "w") as kept:
         for name in whole.namelist():
             if not {"tests", "f2py", "include"} & set(name.split("/")) and not name.endswith((".pyi", ".a")):
-                kept.writestr(whole.getinfo(name), whole.read(name))
-    return target
+                kept.writestr(name, whole.read(name))
 
 
 def _run(command: list[str], folder: Path, purpose: str, **variables: str) -> None:
