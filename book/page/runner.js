@@ -3,11 +3,7 @@ import { button, element } from "./dom.js";
 import { Stopped } from "./python.js";
 
 const STAGES = {
-<<<<<<< Updated upstream
-  loading: "Starting Python. The first time, this fetches about 17 MB.",
-=======
   loading: "Starting Python. The first time, this fetches about 19 MB.",
->>>>>>> Stashed changes
   waiting: "Waiting for other code on this page.",
   running: "Running…",
 };
