@@ -124,8 +124,9 @@ def _unstyled(element: Element) -> str:
             width = re.search(r"-?[\d.]+(em|pt)", element.get("width") or element.get("style", ""))
             return f"#h({width[0]})" if width else ""
         case "mrow" | "mstyle" | "mpadded":
-            grows = len(element) > 1 and _grows(element[0]) and _grows(element[-1])
-            return f"lr({_row(element)})" if grows else _row(element)
+            if len(element) > 1 and _grows(element[0]) and _grows(element[-1]):
+                return f"{_space(element[0], 'lspace')}lr({_row(element)}){_space(element[-1], 'rspace')}"
+            return _row(element)
         case "held":
             return f'class("normal", {_row(element)})'
         case "mfrac" if element.get("linethickness") == "0":
@@ -176,9 +177,13 @@ def _grows(element: Element) -> bool:
     return element.tag == "mo" and is_delimiter and element.get("stretchy") != "false" and not element.get("minsize")
 
 
+def _space(element: Element, side: str) -> str:
+    return f"#h({width})" if (width := element.get(side, "0")) != "0" else ""
+
+
 def _operator(element: Element) -> str:
     if not (sign := _symbols(element)):
-        return f"#h({element.get('lspace')})" if element.get("lspace", "0") != "0" else ""
+        return _space(element, "lspace")
     written = f"lr({_escaped(sign)}, size: #{size})" if (size := element.get("minsize")) else _escaped(sign)
     if sign in _LARGE | _OPENING | _CLOSING:
         return written
