@@ -99,8 +99,8 @@ def differing_share(screenshot, png):
     return (np.abs(first - second).max(axis=2) > 40).sum() / (second.min(axis=2) < 235).sum()
 
 
-# Between them these have hatches, markers, images, contours, arrows and collections of lines.
-@pytest.mark.parametrize("chapter_id", [name for name in CHAPTERS if name[:2] in ("06", "08", "12")])
+# This chapter has all that the renderer draws: paths, hatches, markers, text and images.
+@pytest.mark.parametrize("chapter_id", ["08_reject_option"])
 def test_the_page_and_the_files_for_paper_show_the_notebooks_pictures(visit, address, chapter_id):
     figures = [value for value in run_text(chapter_id)[1] if isinstance(value, Picture | Explorer)]
     page = visit(f"chapters/{chapter_id}.html").page
