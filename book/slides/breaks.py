@@ -46,7 +46,7 @@ def _harm(stretch: Sequence[Piece]) -> float:
     if after.kind == "picture":
         return 0
     if after.kind != "sentence":
-        return {"sentence": 2, "output": 2, "item": 0.2}.get(before.kind, 0)
+        return 2 if before.kind == "sentence" or before.kind == after.kind != "item" else 0.1
     if LABEL.match(after.text):
         return -0.7
     if not any(piece.opens_paragraph for piece in stretch[1:]):

@@ -58,10 +58,11 @@ def _contents(slides: Sequence[Slide]) -> Iterator[tuple[int, str, bool]]:
 
 def _script(slide: Slide) -> list[Piece]:
     """The notes as running text, with the sentences that are on the slide marked."""
-    marked = [
-        replace(piece, text=f"<mark>{piece.text}</mark>")
-        if piece in slide.pieces and piece.kind == "sentence" and "$$" not in piece.text
-        else piece
+    return paragraphs(
+        replace(piece, text=_marked(piece.text)) if piece in slide.pieces and piece.kind == "sentence" else piece
         for piece in slide.notes
-    ]
-    return paragraphs(marked)
+    )
+
+
+def _marked(sentence: str) -> str:
+    return "\n\n".join(block if "$$" in block else f"<mark>{block}</mark>" for block in sentence.split("\n\n"))

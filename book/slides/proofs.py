@@ -8,18 +8,18 @@ from bdt_course.text.passages import Passage
 from bdt_course.text.places import mentions
 from book.slides.breaks import if_it_fits, slidefuls
 from book.slides.heights import CLAIM, ROOM, STEP, height
-from book.slides.pieces import DISPLAY, Piece, pieces
+from book.slides.pieces import DISPLAY, LABEL, Piece, pieces
 
-_LABEL = re.compile(r"\*\*(?P<name>(?:\w+ )?[Pp]roof)(?P<of>.*?)(?: \((?P<idea>.*?)\))?\.\*\*\s*")
+_OPENING = re.compile(r"\*\*(?P<name>(?:\w+ )?[Pp]roof)(?P<of>.*?)(?: \((?P<idea>.*?)\))?\.\*\*\s*")
 # In characters. "Fix $x$." is not worth a click.
 _SHORTEST_STEP = 45
-# A formula is still being talked about for this many steps.
+# A formula is still being talked about for this many steps, unless one opens a new part of the proof.
 _STEPS_IN_MIND = 4
 
 
 def proved(proof: Passage, stated: Sequence[Passage]) -> tuple[Passage, str]:
     """The statement that its label names, or else the last one, and a title for its slides."""
-    label = _LABEL.match(proof.text)
+    label = _OPENING.match(proof.text)
     named = [mention.place for mention in mentions(label["of"])] if label else []
     claims = [statement for statement in stated if not named or statement.place in named]
     if not (label and claims):
@@ -30,16 +30,18 @@ def proved(proof: Passage, stated: Sequence[Passage]) -> tuple[Passage, str]:
 def claim(statement: Passage) -> list[Piece]:
     """As one paragraph, with its formulas and lists run in, to leave room for the proof."""
     text = DISPLAY.sub(lambda found: f"${found[1].strip()}$".replace(r"\frac", r"\dfrac"), statement.text)
-    text = re.sub(r"(?m)^(\d+\.) ", r"**\1** ", re.sub(r"(?m)^- ", "", text))
+    text = re.sub(r"(?m)^(\d+)\. ", r"**(\1)** ", re.sub(r"(?m)^- ", "", text))
     return [Piece("sentence", " ".join(text.replace(r"\qquad", r"\quad").split()), statement=statement)]
 
 
 def boards(proof: Passage, statement: Passage) -> Iterator[tuple[list[Piece], list[Piece]]]:
     """For each slide, the formula that it carries over from the one before, if any, and its steps."""
-    steps, room = _steps(_LABEL.sub("", proof.text, count=1)), ROOM - height(claim(statement), CLAIM)
+    steps, room = _steps(_OPENING.sub("", proof.text, count=1)), ROOM - height(claim(statement), CLAIM)
 
     def carried(start: int) -> list[Piece]:
-        formulas = [tex for step in steps[:start][-_STEPS_IN_MIND:] for tex in DISPLAY.findall(step.text)]
+        formulas: list[str] = []
+        for step in steps[:start][-_STEPS_IN_MIND:]:
+            formulas = ([] if LABEL.match(step.text) else formulas) + DISPLAY.findall(step.text)
         last = [Piece("sentence", f"$${tex}$$") for tex in formulas[-1:]]
         return last * (height(last, CLAIM) <= room / 2)
 

@@ -1,13 +1,15 @@
 // The speaker's window: this slide, the next, the notes and a clock. The deck's keys work in it too.
 (() => {
-  let speaker, opened, ticking;
+  let speaker, started, ticking;
   const part = (name) => speaker.document.querySelector(name);
 
   function tick() {
     if (speaker.closed) return clearInterval(ticking);
     const slide = deck.current();
+    // The lecture starts when the title slide is left.
+    if (!slide.previousElementSibling) started = Date.now();
     const plan = "minute" in slide.dataset ? `planned for minute ${slide.dataset.minute}` : "not part of the lecture";
-    part(".clock").textContent = `${slide.ariaLabel}, ${plan}. Now: minute ${Math.floor((Date.now() - opened) / 60000)}`;
+    part(".clock").textContent = `${slide.ariaLabel}, ${plan}. Now: minute ${Math.floor((Date.now() - started) / 60000)}`;
   }
 
   function fill() {
@@ -29,7 +31,7 @@
     speaker.document.close();
     speaker.document.head.append(...[...document.querySelectorAll("link")].map((link) => link.cloneNode()));
     speaker.addEventListener("keydown", deck.onKey);
-    opened = Date.now();
+    started = Date.now();
     ticking = setInterval(tick, 1000);
     fill();
   }

@@ -108,6 +108,15 @@ def test_axe_finds_nothing_serious_and_explorers_move(present):
     move_each_control(page)
 
 
+def test_a_slider_stays_put_while_its_value_changes(present):
+    page = present("02_randomized_strategies.html")
+    go_to_first(page, ".explorer-slide")
+    slider = page.get_by_role("slider", name="weak")
+    before = slider.bounding_box()
+    slider.press("Home")
+    assert slider.bounding_box() == before
+
+
 def test_keys_and_the_address(present):
     page = present("01_bayes_risk.html#3")
     assert [press(page, key) for key in ("ArrowRight", "PageDown", "Space", "PageUp", "ArrowLeft")] == [4, 5, 6, 5, 4]
