@@ -481,7 +481,7 @@ def by_pairs_of_errors(x, t, y):
 def repeated_cases(rng, sizes):
     labels = rng.permutation(10)[: len(sizes)]
     x = rng.permutation(np.repeat(labels, sizes))
-    return x, (3 * x + rng.integers(0, 12, size=len(x))).astype(float), 3.0 * x + rng.integers(0, 12, size=10)[x]
+    return x, (3 * x + rng.integers(0, 12, size=len(x))).astype(float), rng.choice([9.0, 16, 27], size=10)[x]
 
 
 @exercise.family("groups of one size", points=1, cases=4)
@@ -510,6 +510,28 @@ def the_floor(x, t, y):
 )
 def means_plugged_in(x, t, y):
     return sum(np.mean(x == label) * np.mean((y - t)[x == label]) ** 2 for label in np.unique(x))
+
+
+def corrected_by(correction, x, t, y):
+    return means_plugged_in(x, t, y) - sum(np.mean(x == label) * correction(t[x == label]) for label in np.unique(x))
+
+
+@exercise.mistake("You take off the variance of one target. The mean of several varies less than that.")
+def variance_of_one(x, t, y):
+    return corrected_by(lambda group: group.var(ddof=1), x, t, y)
+
+
+@exercise.mistake("Your estimate of v(x) is too small on average: a group's own mean is closer to its cases than m(x).")
+def biased_variance(x, t, y):
+    return corrected_by(lambda group: group.var() / len(group), x, t, y)
+
+
+@exercise.mistake(
+    "You group the cases by their estimates. Two observations can share an estimate, and differ in m(x).",
+    family="groups of different sizes",
+)
+def grouped_by_estimate(x, t, y):
+    return loss_less_floor(y, t, y)
 
 
 @exercise.mistake(

@@ -355,8 +355,7 @@ def some_entry(rng, powers, least_lean):
 
 @exercise.family("powers just above 1", points=2, cases=3)
 def bold_powers(rng):
-    # Log odds of 10 to 24 are beyond a search, but survive being computed from the report.
-    return some_entry(rng, [1.125, 1.14, 1.15], least_lean=1.5)
+    return some_entry(rng, [1.02, 1.03, 1.04], least_lean=1.5)
 
 
 @exercise.family("any power", points=1, cases=8)
@@ -379,9 +378,22 @@ def stake_misplaced(belief, power, stake):
     return by_calculus(belief, power, 1 / stake)
 
 
+@exercise.mistake("The stake belongs with the belief, and the same root is taken of both. Solve again for s / (1 − s).")
+def stake_outside_the_root(belief, power, stake):
+    return by_calculus(belief, power, 1) + np.log(stake) if power > 1 else by_calculus(belief, power, stake)
+
+
+@exercise.mistake(
+    "For a power of 1 or less you choose the end without the stake. Compare the expected scores at s = 0 and s = 1.",
+    family="any power",
+)
+def stake_ignored_at_the_ends(belief, power, stake):
+    return by_calculus(belief, power, stake if power > 1 else 1)
+
+
 @exercise.mistake("This is the best report itself. Return its log odds.")
 def report_itself(belief, power, stake):
-    return 1 / (1 + np.exp(-by_calculus(belief, power, stake)))
+    return (1 + np.tanh(by_calculus(belief, power, stake) / 2)) / 2
 
 
 def fairly_sure(belief, power, stake):
@@ -390,7 +402,8 @@ def fairly_sure(belief, power, stake):
 
 
 @exercise.mistake(
-    "Your reports lean the right way, but lack precision. Near certainty no search is fine enough: find a formula.",
+    "Your reports lean the right way, but lack precision. Near certainty no search is fine enough, and s itself "
+    "rounds to 0 or 1. Find a formula for the log odds.",
     like=fairly_sure,
 )
 def searched_for(belief, power, stake):

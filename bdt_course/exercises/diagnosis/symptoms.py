@@ -81,9 +81,9 @@ def _direction(failures: list[Trial], marks: list[Any]) -> Iterator[str]:
         # These are probably labels, whose size means nothing.
         return
     elif gaps[0] > 0:
-        yield "your wrong numbers are all too large. Is a term extra, a weight missing, or a better choice missed?"
+        yield "your wrong numbers are all too large. Check each term and weight, and that no better choice is missed."
     else:
-        yield "your wrong numbers are all too small. Is a term left out, a weight extra, or a forbidden choice made?"
+        yield "your wrong numbers are all too small. Check each term and weight, and that each choice is allowed."
 
 
 def _ends(marks: list[Any]) -> Iterator[str]:
