@@ -12,7 +12,9 @@ from functools import cache
 
 import numpy as np
 
+from bdt_course.classroom.course.library import package_files
 from bdt_course.classroom.release.assembly import read_chapter
+from bdt_course.classroom.release.bundle import bundle_files, carried_files, zipped
 from bdt_course.materials import PACKAGE, chapter_ids, materials_root
 from book.web_notebook import public_given
 
@@ -43,6 +45,11 @@ def run_text(chapter_id):
             if last:
                 shown.append(eval(compile(ast.Expression(last.value), chapter_id, "eval"), names))
     return names, shown
+
+
+def bundle_zip(notebook, key):
+    carried = carried_files(notebook, key, package_files(PACKAGE))
+    return zipped(bundle_files(notebook, key.chapter, carried), key.chapter)
 
 
 def opened_bundle(archive):

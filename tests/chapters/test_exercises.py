@@ -8,13 +8,12 @@ import numpy as np
 import pytest
 
 from bdt_course.classroom.release.assembly import answer_id, student_notebook
-from bdt_course.classroom.release.bundle import bundle_zip
 from bdt_course.exercises.answers import filled
 from bdt_course.exercises.kind import LocalAttempt
 from bdt_course.exercises.kinds.by_hand import HandExercise, solve
 from bdt_course.exercises.plain import dumps, loads
 from bdt_course.exercises.worked import worked_solution
-from tests.chapter_tools import CHAPTERS, chapter, notebook, opened_bundle, squeezed, worked_prose
+from tests.chapter_tools import CHAPTERS, bundle_zip, chapter, notebook, opened_bundle, squeezed, worked_prose
 from tests.prose import DECIMAL, HOLE, read_number
 
 SEEDS = 200

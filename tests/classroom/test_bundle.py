@@ -12,14 +12,13 @@ import pytest
 
 from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.release.assembly import student_notebook
-from bdt_course.classroom.release.bundle import bundle_zip
 from bdt_course.classroom.release.leaks import chapter_secrets, refuse_leaks
 from bdt_course.exercises.key import parse_key
 from bdt_course.exercises.kinds.by_hand import HandQuestion
 from bdt_course.exercises.kinds.function import FunctionQuestion
 from bdt_course.exercises.kinds.proof import ProofQuestion
 from bdt_course.exercises.plain import dumps
-from tests.chapter_tools import CHAPTERS, chapter, notebook, opened_bundle
+from tests.chapter_tools import CHAPTERS, bundle_zip, chapter, notebook, opened_bundle
 from tests.course_tools import CHAPTER
 
 SECRET = "5ec2e7" * 10

@@ -13,7 +13,6 @@ from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.course.library import library_folder
 from bdt_course.classroom.gradebook.opening import open_gradebook
 from bdt_course.classroom.release.assembly import filled_in, student_notebook
-from bdt_course.classroom.release.bundle import bundle_zip
 from bdt_course.classroom.release.loading import load_assignment
 from bdt_course.classroom.simulation import simulated_answers
 from bdt_course.exercises.key import Key, read_key
@@ -24,7 +23,7 @@ from bdt_course.grading.pruning import without_idle_text
 from bdt_course.grading.reading import read_against
 from bdt_course.materials import key_path
 from tests.browser_tools import open_notebook, run_all
-from tests.chapter_tools import CHAPTERS, chapter, notebook, opened_bundle
+from tests.chapter_tools import CHAPTERS, bundle_zip, chapter, notebook, opened_bundle
 from tests.course_tools import CHAPTER, bdt, hand_in, marks, released, with_cell
 
 BROKEN = {"bdt_course/__init__.py": b"raise SystemError"}

@@ -84,9 +84,3 @@ def zipped(files: Mapping[str, bytes], folder: str = "") -> bytes:
             entry.external_attr = 0o100644 << 16
             archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
-
-
-def bundle_zip(notebook: NotebookNode, key: Key) -> bytes:
-    return zipped(
-        bundle_files(notebook, key.chapter, carried_files(notebook, key, package_files(PACKAGE))), key.chapter
-    )
