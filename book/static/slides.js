@@ -90,8 +90,10 @@ const deck = (() => {
   }
 
   addEventListener("keydown", onKey);
-  addEventListener("pointermove", (event) => event.pointerType === "mouse" && wake());
-  addEventListener("click", wake);
+  // The tools would cover the question that an explorer is answering.
+  const awayFromExplorer = (event) => !event.target.closest?.(".explorer");
+  addEventListener("pointermove", (event) => event.pointerType === "mouse" && awayFromExplorer(event) && wake());
+  addEventListener("click", (event) => awayFromExplorer(event) && wake());
   addEventListener("pointerdown", (event) => {
     const swipes = event.pointerType !== "mouse" && event.isPrimary && !event.target.closest(".controls, dialog");
     touch = swipes ? event : null;
