@@ -4,6 +4,7 @@ Each command imports what it needs when it runs, so that ``bdt --help`` does not
 """
 
 import errno
+import gc
 import sys
 from itertools import chain
 from typing import Annotated, Any
@@ -68,6 +69,8 @@ def _options(
 def main() -> None:
     # jsonschema does without this optional parser of addresses, which no notebook needs and takes a second to load.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    # Importing makes many objects and no garbage. At the usual threshold, looking for some is a tenth of a command.
+    gc.set_threshold(50_000)
     try:
         try:
             app(prog_name="bdt")

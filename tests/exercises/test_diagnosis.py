@@ -69,6 +69,18 @@ def test_a_slip_is_named(name, source, words):
         assert words in hint
 
 
+def test_no_probe_gives_an_answer_an_infinity_of_its_own_making():
+    given = []
+
+    def answer(points):
+        given.append(points)
+        return np.ones(len(points))
+
+    question("impossible_signs").judge(answer)
+    assert any((points == 0).any() for points in given) and any((points % 1 > 0).any() for points in given)
+    assert all(np.isfinite(points).all() for points in given)
+
+
 @pytest.mark.parametrize("name", ["posterior_table", "strategy_risk", "best_strategy", "likeliest"])
 def test_noise_is_not_given_a_cause(name):
     rng = np.random.default_rng(0)

@@ -8,7 +8,6 @@ from functools import cache
 from pathlib import Path
 from zoneinfo import ZoneInfo, available_timezones
 
-from babel.dates import get_day_names, get_month_names
 from dateutil import parser, tz
 
 from bdt_course.grading.submission import TIMESTAMP
@@ -155,6 +154,8 @@ def _in_english(word: re.Match[str]) -> str:
 
 @cache
 def _translations() -> dict[str, str]:
+    from babel.dates import get_day_names, get_month_names
+
     words = dict.fromkeys(("de", "um", "à", "às", "om", "uhr"), "")
     english = get_month_names("wide", locale="en")
     for language in LANGUAGES:

@@ -103,6 +103,17 @@ def frozen_notebook_path(course: Course, chapter: str) -> Path:
     return frozen_path(course.root, chapter)
 
 
+def edition_path(course: Course, chapter: str) -> Path:
+    return key_path(course.root, chapter).with_name("edition")
+
+
+def edited_since_release(course: Course, name: str) -> bool:
+    if not course.is_chapter(name) or not key_path(course.root, name).is_file():
+        return False
+    stamp = edition_path(course, name)
+    return not stamp.is_file() or stamp.read_text() != chapter_edition(course, name)
+
+
 def chapter_edition(course: Course, chapter: str) -> str:
     """A digest of what a release is made from. Running the notebook, which only adds outputs, does not change it."""
     if list_path(course.root, chapter).is_file():

@@ -18,7 +18,7 @@ from bdt_course.classroom.gradebook.transactions import Gradebook
 from bdt_course.classroom.release.assembly import read_chapter, student_notebook
 from bdt_course.classroom.release.bundle import bundle_files, carried_files, zipped
 from bdt_course.classroom.release.leaks import chapter_secrets, refuse_leaks
-from bdt_course.classroom.release.loading import chapter_assignment, chapter_edition, frozen_notebook_path
+from bdt_course.classroom.release.loading import chapter_assignment, chapter_edition, edition_path, frozen_notebook_path
 from bdt_course.classroom.release.master import master_notebook, master_path, refuse_hand_edits
 from bdt_course.classroom.release.proving import as_submission, reference_submission, shortfall
 from bdt_course.errors import CourseError
@@ -66,18 +66,8 @@ def release_chapter(course: Course, gradebook: Gradebook, name: str) -> Path:
         write_folder(course.release(name), files)
         archive = course.release(name).with_name(f"{name}.zip")
         write_file(archive, zipped(files, name))
-        write_file(_stamp(course, name), edition.encode())
+        write_file(edition_path(course, name), edition.encode())
     return archive
-
-
-def edited_since_release(course: Course, name: str) -> bool:
-    if not course.is_chapter(name) or not key_path(course.root, name).is_file():
-        return False
-    return not _stamp(course, name).is_file() or _stamp(course, name).read_text() != chapter_edition(course, name)
-
-
-def _stamp(course: Course, name: str) -> Path:
-    return key_path(course.root, name).with_name("edition")
 
 
 def _freeze(course: Course, chapter: Chapter) -> tuple[Key, str]:

@@ -85,7 +85,14 @@ def _changes(inputs: Inputs) -> Iterator[tuple[Callable[[Inputs], Inputs], str]]
 
 
 def _applied(change: Callable[[Any], Any], name: str) -> Callable[[Inputs], Inputs]:
-    return lambda inputs: inputs | {name: change(inputs[name])}
+    def changed(inputs: Inputs) -> Inputs:
+        new = change(inputs[name])
+        # On an infinity np.linalg.svd may never return, and no time limit can interrupt it.
+        if np.isfinite(inputs[name]).all() and not np.isfinite(new).all():
+            raise FloatingPointError
+        return inputs | {name: new}
+
+    return changed
 
 
 def _swapped(one: str, other: str) -> Callable[[Inputs], Inputs]:

@@ -17,7 +17,7 @@ def symptoms(failures: list[Trial]) -> Iterator[str]:
             "Can a divisor be 0, or underflow to 0?"
         )
     if always(failures, lambda t: (np.isinf(t.mine) & np.isfinite(t.right)).any()):
-        yield "your result is infinite where it should be finite. Is there a division by 0, a log of 0 or an overflow?"
+        yield "your result is infinite where it should be finite. Trace where the infinity comes from."
     if always(failures, lambda t: (np.isfinite(t.mine) & np.isinf(t.right)).any()):
         yield "your result is finite where it should be infinite. Have you kept a divisor from 0, or a range too short?"
     if always(failures, lambda t: isinstance(t.rule, AnyOptimal)):
@@ -99,4 +99,4 @@ def _ends(marks: list[Any]) -> Iterator[str]:
                 yield f"only the {name} {item} of your result is wrong. How does it differ from the rest?"
         for name, end, rest in (("first", 0, slice(1, None)), ("last", -1, slice(-1))):
             if all(line[end] and not line[rest].any() for line in lines):
-                yield f"only the {name} {item} of your result is right. Does a loop treat the others as it should?"
+                yield f"only the {name} {item} of your result is right. What do the others have that it lacks?"
