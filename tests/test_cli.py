@@ -15,6 +15,7 @@ from tests.course_tools import ALL_RIGHT, CHAPTER, bdt, hand_in, marks, released
 
 def test_the_demo_makes_a_whole_course_and_says_where_to_look(tmp_path):
     printed = bdt(tmp_path, "demo", "demo", "--students", 3, "--chapter", "08_reject_option").out
+    assert "taken from the solutions" in printed
     places = [line.partition(":")[2].strip() for line in printed.splitlines()[-3:]]
     assert all((tmp_path / place).is_file() for place in places)
     assert [row["status"] for row in marks(tmp_path / "demo", "08_reject_option").values()][:2] == [

@@ -109,6 +109,7 @@ def demo(
         score = "" if line.score is None else score_text(line.score)
         say(f"{line.student}  {score:>5} / {score_text(line.max_score)}  {line.status}")
     _print_summary(summary)
+    say("The simulated answers are taken from the solutions, so bdt report lists them as resembling the reference.")
     say(f"Marks:             {marks}")
     say(f"A feedback page:   {course.feedback(summary.lines[-1].student, chapter) / f'{chapter}.html'}")
     say(f"What students get: {archive}")

@@ -16,7 +16,9 @@ from bdt_course.classroom.copying import finding
 from bdt_course.classroom.copying.earlier import earlier_records
 from bdt_course.classroom.copying.evidence import MOST_SHOWN, groups_with_evidence
 from bdt_course.classroom.copying.finding import Findings
+from bdt_course.classroom.copying.tables import Hasher
 from bdt_course.classroom.copying.traces import Aspect, Text
+from bdt_course.classroom.copying.weighing import Scales
 from bdt_course.classroom.copying.works import Work
 from bdt_course.classroom.release.assembly import answer_id, filled_in
 from bdt_course.classroom.simulation import simulated_answers
@@ -57,8 +59,34 @@ def steps(source):
 
 
 def test_steps_outlast_names_order_variables_and_comprehensions_but_not_another_sum():
-    assert len(steps(DISGUISED) - steps(LOOP)) <= 3  # What is returned.
-    assert len(steps(DISGUISED.replace("p[1] *", "p[1] /")) - steps(LOOP)) > 12
+    assert steps(DISGUISED) <= steps(LOOP)
+    assert len(steps(DISGUISED.replace("p[1] *", "p[1] /")) - steps(LOOP)) >= 12
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "return np.dot(np.power(np.mod(t, 12), 2), p)",
+        "return np.average((t % 12) ** 2, weights=p)",
+        "return sum(w * (x % 12) ** 2 for x, w in zip(t, p))",
+        "total = 0\n    for k, x in enumerate(t):\n        total += pow(x % 12, 2) * p[k]\n    return total",
+        "a = np.zeros(len(t))\n    for k in range(len(t)):\n        a[k] = t[k] % 12\n    return (p * a**2).sum()",
+    ],
+    ids=range(5),
+)
+def test_a_loop_and_numpy_take_the_same_steps(body):
+    rewritten = steps(f"def f(t, p):\n    {body}")
+    assert steps("def f(t, p):\n    return p @ (t % 12) ** 2") <= rewritten
+    assert not steps("def f(t, p):\n    return t @ (p % 12) ** 2") <= rewritten
+
+
+def test_a_formula_is_the_same_in_any_spelling_and_any_letters():
+    def formulas(source):
+        return {trace[0] for trace in Text.of(source, False).traces()[Aspect.FORMULAS]}
+
+    tex = formulas(r"So $\rho\,\left(h + \lvert y_q - c\rvert\right)^{q} \leq R(c) \to \varepsilon$.")
+    assert tex == formulas("Hence rho (g + |z_n - m|)^n <= L(m) -> epsilon") == formulas("ρ(h+|y_q−c|)^q ≤ R(c) → ε")
+    assert len(tex ^ formulas("Hence rho (g - |z_n + m|)^n <= L(m) -> epsilon")) > len(tex)
 
 
 @pytest.mark.parametrize(
@@ -99,6 +127,21 @@ def test_short_answers_and_quotations_from_the_assignment_say_nothing():
     texts = babble(30) | {"a": PROSE, "b": PROSE, "c": "No, by Theorem 3.", "d": "No, by Theorem 3."}
     assert among(texts).similar_to() == {"a": ["b"], "b": ["a"]}
     assert among(texts, given=[PROSE]).similar_to() == {}
+
+
+def test_the_same_wrong_results_count_by_how_rare_they_are():
+    def evidence(alike):
+        works = [
+            Work(
+                "class", (str(n),), answers={"f": [Text.of(f"x = {n}", True)]}, wrong={"f": f"gave {n * (n >= alike)}"}
+            )
+            for n in range(40)
+        ]
+        scales = Scales([*works, Work("reference"), Work("library")], Hasher([]), ["f"])
+        return next(scales.evidence(1))[1][0, 1]
+
+    assert evidence(alike=2) > evidence(alike=20) + 1
+    assert evidence(alike=2) > evidence(alike=0) + 1
 
 
 @pytest.fixture(scope="module")
@@ -171,6 +214,26 @@ def test_an_earlier_term_is_only_read_and_ones_own_work_there_is_ones_own(graded
     assert similar(course) == {"joe": "autumn/ann; autumn/bob"}
     assert "gone could not be compared" in bdt(course, "report", CHAPTER).out
     assert contents(graded) == before
+
+
+def test_a_composed_assignment_and_an_answer_to_the_public_variant(graded, course):
+    bdt(course, "compose", "hw1", "1.3", "1.9")
+    bdt(course, "release", "hw1")
+    # Worked by hand from the public numbers: 0.1, 0.8, 0.7, and losses of 40 and 2.
+    public = 'screening = {"posterior": 8 / 35, "partial_risks": [9.143, 1.543], "risk": 1.34}'
+    answers = {
+        "kim": {"screening-answer": public},
+        "lee": {"screening-answer": public.replace("9.143", "7.25")},
+        "max": {"what_is_left_out": REWORDED.replace("Out of", "Among")},
+    }
+    for student, cells in answers.items():
+        hand_in(course, student, "hw1", filled_in(released(course, "hw1"), {"login": f"login = {student!r}", **cells}))
+    bdt(course, "grade", "hw1", "--jobs", 1)
+    assert similar(course, "hw1") == {"kim": "reference"}
+    bdt(course, "report", "hw1", "--earlier", graded)
+    page = (course / "hw1-report.html").read_text()
+    assert "kim is wrong on its own version, and right on the public one" in page
+    assert "max and bob (earlier term: autumn)" in page
 
 
 def test_a_term_of_format_1_is_read_as_it_is(tmp_path):

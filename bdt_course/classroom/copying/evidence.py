@@ -8,12 +8,14 @@ import numpy as np
 from bdt_course.classroom.copying.finding import Findings, Match
 from bdt_course.classroom.copying.tables import Array, blocks
 from bdt_course.classroom.copying.traces import Aspect, Text
-from bdt_course.classroom.copying.weighing import Question
+from bdt_course.classroom.copying.weighing import Layer
 from bdt_course.classroom.copying.works import Work
 
 # A browser must still open the page when half of a large class is on it.
 MOST_SHOWN = 400
 _WORTH_SHOWING = 1.0
+# The share of an aspect that must be in common, in prose and in code.
+_WORTH_NAMING = 0.1, 0.4
 # A trace that over a third of the class has is not marked.
 _WORTH_MARKING = 1.1
 
@@ -68,10 +70,11 @@ def groups_with_evidence(findings: Findings) -> list[Group]:
 
 def _fill_in(findings: Findings, pairs: list[tuple[Match, Comparison]]) -> None:
     titles = findings.cells.titles
-    for cell, question in findings.scales.questions.items():
-        columns = question.evidence(np.array([match.first for match, _ in pairs])).T
+    block = np.array([match.first for match, _ in pairs])
+    for cell, layers in findings.scales.layers.items():
+        columns = np.max([layer.evidence(block) for layer in layers], axis=0).T
         for (match, comparison), column in zip(pairs, columns, strict=True):
-            if column[_rows(question, match.second)].max() >= _WORTH_SHOWING:
+            if column[_rows(layers[0], match.second)].max() >= _WORTH_SHOWING:
                 comparison.answers.append(_shared_answer(findings, cell, match, column))
     for _, each in pairs:
         each.answers.sort(key=lambda answer: -answer.evidence)
@@ -79,18 +82,18 @@ def _fill_in(findings: Findings, pairs: list[tuple[Match, Comparison]]) -> None:
             each.clues += [(one, titles[clue.cell], clue.says) for key, clue in one.clues.items() if key in other.holds]
 
 
-def _rows(question: Question, work: int) -> slice:
-    return slice(question.starts[work], question.starts[work + 1] if work + 1 < len(question.starts) else None)
+def _rows(layer: Layer, work: int) -> slice:
+    return slice(layer.starts[work], layer.starts[work + 1] if work + 1 < len(layer.starts) else None)
 
 
 def _shared_answer(findings: Findings, cell: str, match: Match, column: Array) -> SharedAnswer:
-    question, first, second = findings.scales.questions[cell], *(findings.works[i] for i in (match.first, match.second))
-    theirs = column[_rows(question, match.second)]
+    layers, first, second = findings.scales.layers[cell], *(findings.works[i] for i in (match.first, match.second))
+    theirs = column[_rows(layers[0], match.second)]
     texts = first.answers[cell][0], second.answers[cell][int(theirs.argmax())]
-    rows, shared = [match.first, question.starts[match.second] + theirs.argmax()], {}
-    for aspect, weighed in question.aspects.items():
+    rows, shared = [match.first, layers[0].starts[match.second] + theirs.argmax()], {}
+    for aspect, weighed in (each for layer in layers for each in layer.aspects.items()):
         both = np.intersect1d(weighed.table.columns(rows[0]), weighed.table.columns(rows[1]))
-        if weighed.weights[both].sum() > question.usual[aspect] * weighed.totals[rows].min():
+        if weighed.weights[both].sum() > _WORTH_NAMING[texts[0].is_code] * weighed.totals[rows].min():
             shared[aspect] = set(weighed.table.traces[both[weighed.weights[both] >= _WORTH_MARKING]].tolist())
     close = column[: findings.compared] >= 0.9 * theirs.max()
     close[[place for place in (match.first, match.second) if place < findings.compared]] = False
@@ -100,7 +103,7 @@ def _shared_answer(findings: Findings, cell: str, match: Match, column: Array) -
         texts[0].is_code,
         (_marked(texts[0], shared), _marked(texts[1], shared)),
         [aspect.value for aspect in shared],
-        cell in first.wrong & second.wrong,
+        cell in first.wrong.keys() & second.wrong.keys(),
         int(close.sum()),
     )
 

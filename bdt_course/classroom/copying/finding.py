@@ -13,8 +13,10 @@ from bdt_course.classroom.copying.tables import Array, Hasher
 from bdt_course.classroom.copying.weighing import Scales
 from bdt_course.classroom.copying.works import Work
 
-# The evidence that lists a pair in a class of up to 60, and work beside a published source in any class.
-_ENOUGH, _SMALL_CLASS = 9.6, 60
+# The chance, by the fitted tail, that a student who worked alone is listed. The true tail is somewhat heavier.
+_BY_CHANCE = 0.002
+# A published source, or a class that is smaller, counts as so many classmates.
+_FEWEST_OTHERS = 100
 # When hundreds hand in the same, each is linked to only so many of them.
 _CLOSEST = 5
 
@@ -42,14 +44,14 @@ class Findings:
         self.compared = sum(work.origin == "class" for work in self.works)
         self.matches: list[Match] = []
         if self.compared:
-            self.scales = Scales(self.works, Hasher(list(self.cells.given())), self.cells.points)
+            self.scales = Scales(self.works, Hasher(list(self.cells.given())), self.cells.titles)
             self.matches = sorted(self._matches(), key=lambda match: (-match.strength, match.first, match.second))
 
     def _matches(self) -> list[Match]:
         students = sum(not work.published for work in self.works)
         # The more others there are, the more one of them will share by chance, in one set of answers or another.
-        thresholds = np.full(len(self.works), _ENOUGH)
-        thresholds[:students] += 3 * math.log(max(students / _SMALL_CLASS, 1))
+        thresholds = np.full(len(self.works), math.log(_FEWEST_OTHERS / _BY_CHANCE))
+        thresholds[:students] = math.log(max(students, _FEWEST_OTHERS) / _BY_CHANCE)
         own = defaultdict(list)
         for place, work in enumerate(self.works):
             for author in work.authors:

@@ -1,13 +1,26 @@
 """What code computes, step by step, whatever its names, its layout and the order of its lines.
 
-A variable stands for the expression that it was given, so adding or inlining one changes nothing. A loop and a
-comprehension both take "each" of something.
+A variable stands for the expression that it was given, so adding or inlining one changes nothing. An element of an
+array stands for the array, so a loop, a comprehension and a NumPy expression take the same steps.
 """
 
 import ast
 from typing import NamedTuple
 
-_SYNONYMS = {"minimum": "min", "maximum": "max", "arange": "range", "absolute": "abs", "empty": "zeros"}
+_SPELLINGS = {
+    "min": "minimum",
+    "max": "maximum",
+    "range": "arange",
+    "abs": "absolute fabs",
+    "len": "size",
+    "concatenate": "hstack",
+    "Mod": "mod remainder",
+    "Pow": "pow power",
+    "And": "BitAnd logical_and",
+    "Or": "BitOr logical_or",
+    "MatMult": "dot matmul inner average",
+}
+_SYNONYMS = {other: name for name, others in _SPELLINGS.items() for other in others.split()}
 _CONVERSIONS = {"array", "asarray", "list", "tuple", "float", "copy"}
 _MIRRORED = {"Gt": "Lt", "GtE": "LtE"}
 _MOST_TERMS = 12
@@ -29,7 +42,7 @@ def _leaf(label: str) -> Step:
     return Step(code, code, code, code, label)
 
 
-_ZERO, _NONE = _leaf("0"), _leaf("None")
+_ZERO, _NONE, _INDEX = _leaf("0"), _leaf("None"), _leaf("an index")
 
 
 def steps_in(tree: ast.Module, literals: bool) -> list[tuple[int, ast.AST]]:
@@ -49,6 +62,11 @@ class _Reader:
         self.found: list[tuple[int, ast.AST]] = []
 
     def step(self, node: ast.AST, label: str, *operands: Step) -> Step:
+        label = _SYNONYMS.get(label, label)
+        if label == "MatMult":
+            return self.step(node, "sum", self.step(node, "Mult", *operands))
+        if label in _MIRRORED:
+            label, operands = _MIRRORED[label], operands[::-1]
         if label in ("Add", "Mult", "min", "max", "Eq", "And", "Or") and len(operands) > 1:
             terms = [term for each in operands for term in (each.operands if each.label == label else (each,))]
             operands = tuple(terms) if len(terms) <= _MOST_TERMS else operands
@@ -73,8 +91,10 @@ class _Reader:
             case ast.AugAssign(target, operator, value):
                 self.bind(target, self.operation(node, operator, self.value(target), self.value(value)))
             case ast.For(target, source, body):
-                self.bind(target, self.step(source, "each", self.value(source)))
+                self.bind(target, self.each(source))
                 self.block(body)
+            case ast.Expr(ast.Call(ast.Attribute(ast.Name() as target, "append"), [value])):
+                self.bind(target, self.value(value))
             case ast.If(test, body, otherwise) | ast.While(test, body, otherwise):
                 self.value(test)
                 self.block(body + otherwise)
@@ -98,6 +118,13 @@ class _Reader:
                 operands += self.parts(child)
         return operands
 
+    def each(self, source: ast.expr) -> Step:
+        """What a loop's variable stands for."""
+        whole = self.value(source)
+        if whole.label in ("zip", "enumerate"):
+            return self.step(source, "List", *[_INDEX] * (whole.label == "enumerate"), *whole.operands)
+        return _INDEX if whole.label == "range" else whole
+
     def enter(self, arguments: ast.arguments) -> dict[str, Step]:
         """Returns the values to go back to."""
         outer, self.depth = self.values, self.depth + 1
@@ -111,12 +138,16 @@ class _Reader:
             paired = value.label == "List" and len(value.operands) == len(target.elts)
             for place, each in enumerate(target.elts):
                 self.bind(each, value.operands[place] if paired else self.step(each, "at", value, _leaf(str(place))))
+        elif isinstance(target, ast.Subscript) and self.value(target) is self.value(target.value):
+            self.bind(target.value, value)
         else:
             self.step(target, "store", self.value(target), value)
 
     def operation(self, node: ast.AST, operator: ast.operator, left: Step, right: Step) -> Step:
         if isinstance(operator, ast.Sub):
             return self.step(node, "Add", left, self.step(node, "USub", right))
+        if isinstance(operator, ast.Add) and left.whole == _ZERO.whole:
+            return self.step(node, "sum", right)
         return self.step(node, type(operator).__name__, left, right)
 
     def value(self, node: ast.expr) -> Step:
@@ -132,20 +163,24 @@ class _Reader:
                 return self.call(node)
             case ast.Subscript(table, index):
                 base = self.value(table)
-                places = map(self.value, index.elts if isinstance(index, ast.Tuple) else [index])
+                every = map(self.value, index.elts if isinstance(index, ast.Tuple) else [index])
+                places = [each for each in every if each not in (_INDEX, _NONE) and each[4:] != ("Slice", ())]
+                if not places:
+                    return base
                 return self.step(node, "at", *(base.operands if base.label == "at" else [base]), *places)
             case ast.Attribute(owner, name):
                 return _NONE if name == "newaxis" else self.step(node, name, self.value(owner))
             case ast.UnaryOp(sign, operand):
                 return self.step(node, type(sign).__name__, self.value(operand))
-            case ast.Compare(left, [relation], [right]):
-                label, sides = type(relation).__name__, [self.value(left), self.value(right)]
-                return self.step(node, _MIRRORED.get(label, label), *sides[:: -1 if label in _MIRRORED else 1])
+            case ast.Compare(_, relations):
+                sides = self.parts(node)
+                links = [self.step(node, type(each).__name__, *sides[i : i + 2]) for i, each in enumerate(relations)]
+                return self.step(node, "And", *links) if links[1:] else links[0]
             case ast.BoolOp(joint):
                 return self.step(node, type(joint).__name__, *self.parts(node))
             case ast.ListComp(element, loops) | ast.GeneratorExp(element, loops) | ast.SetComp(element, loops):
                 for loop in loops:
-                    self.bind(loop.target, self.step(loop.iter, "each", self.value(loop.iter)))
+                    self.bind(loop.target, self.each(loop.iter))
                     for condition in loop.ifs:
                         self.value(condition)
                 return self.value(element)
@@ -174,4 +209,4 @@ class _Reader:
             return self.step(node, "at", self.step(node, "shape", *operands), _ZERO)
         if name == "range" and len(operands) == 2 and operands[0].whole == _ZERO.whole:
             del operands[0]
-        return self.step(node, "MatMult" if name in ("dot", "matmul") else name, *operands)
+        return self.step(node, name, *operands)

@@ -16,7 +16,7 @@ Hashes = dict[Aspect, Array]
 # So many pieces of work are compared with all the others at a time, which keeps memory linear.
 _BLOCK = 128
 # In a smaller class than this, nothing would be rare.
-FEWEST_VOTERS = 20
+_FEWEST_VOTERS = 20
 _NOTHING = np.empty(0, np.int64)
 
 
@@ -33,13 +33,19 @@ class Hasher:
         for text in given:
             for aspect, traces in text.traces().items():
                 self._given[aspect].update(trace[0] for trace in traces)
+        # Where a word stands in the assignment says nothing of where it will stand in an answer.
+        self._given[Aspect.ORDER].clear()
         self._given[Aspect.REMARKS] |= self._given[Aspect.PHRASES]
 
     def __call__(self, text: Text) -> Hashes:
         if text not in self._known:
+            found = text.traces()
+            if Aspect.ORDER in found:
+                quoted = {start for code, start, _ in found[Aspect.PHRASES] if code in self._given[Aspect.PHRASES]}
+                found[Aspect.ORDER] = [trace for trace in found[Aspect.ORDER] if trace[1] not in quoted]
             self._known[text] = {
                 aspect: np.fromiter({trace[0] for trace in traces} - self._given[aspect], np.int64)
-                for aspect, traces in text.traces().items()
+                for aspect, traces in found.items()
             }
         return self._known[text]
 
@@ -75,7 +81,7 @@ class Table:
 
     def by_rarity(self, votes: Array) -> "Weighed":
         """A trace weighs the logarithm of how rare it is, apart from the one answer in which it was found."""
-        others, voters = np.maximum(self.has[: len(votes)].T @ votes - 1, 1), max(votes.sum(), FEWEST_VOTERS)
+        others, voters = np.maximum(self.has[: len(votes)].T @ votes - 1, 1), max(votes.sum(), _FEWEST_VOTERS)
         return self.weighed(np.log(voters / others), np.log(voters))
 
 
@@ -89,13 +95,10 @@ class Weighed:
         """The weight that each row has in common with each of these."""
         return np.asarray(self.table.has @ (self.table.has[block] * self.weights).T.toarray(order="C"))
 
-    def size(self, block: Array) -> Array:
-        """The weight that they could have in common. It leans to the shorter, since a copy may be cut or padded."""
-        root = np.sqrt(np.sqrt(self.totals))
-        return np.sqrt(np.minimum.outer(self.totals, self.totals[block])) * np.outer(root, root[block])
-
-    def overlap(self, block: Array) -> Array:
-        return np.asarray(self.shared(block) / np.maximum(self.size(block), 1e-6))
+    def likeness(self, block: Array) -> Array:
+        """The weight in common, times the share that it is of the two answers."""
+        scale = np.maximum(self.totals, 1) ** -0.5
+        return np.asarray(self.shared(block) ** 2 * np.outer(scale, scale[block]))
 
 
 Tables = dict[Aspect, Table]
@@ -103,6 +106,9 @@ Tables = dict[Aspect, Table]
 
 def tables_of(cell: str, works: Sequence[Work], hasher: Hasher) -> Tables:
     """Work with no answer has an empty row."""
-    rows = [row for work in works for row in list(map(hasher, work.answers.get(cell, []))) or [{}]]
+    rows = []
+    for work in works:
+        mistake = {Aspect.MISTAKE: np.array([hash(work.wrong[cell])])} if work.wrong.get(cell) else {}
+        rows += [hasher(text) | mistake for text in work.answers.get(cell, [])] or [{}]
     aspects = [aspect for aspect in Aspect if any(len(row.get(aspect, ())) for row in rows)]
     return {aspect: Table.of([row.get(aspect, _NOTHING) for row in rows]) for aspect in aspects}

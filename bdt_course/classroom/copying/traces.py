@@ -3,6 +3,7 @@
 import ast
 import keyword
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
@@ -15,7 +16,24 @@ from bdt_course.grading.names import parse
 LONGEST = 20_000
 
 # Chinese and Japanese have no spaces, so each of their characters is a word.
-_WORD = re.compile(r"\d+(?:[.,/]\d+)?|[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+")
+_WORD = re.compile(r"\d+(?:[.,]\d+)?|[\u3040-\u9fff]|\\?[^\W\d_\u3040-\u9fff]+|<=|>=|->|[-+/^|=<>≤≥→−]")
+_SPELLINGS = {
+    "<=": r"\le \leq \leqslant ≤",
+    ">=": r"\ge \geq \geqslant ≥",
+    "->": r"\to \rightarrow →",
+    "<": r"\lt",
+    ">": r"\gt",
+    "|": r"\lvert \rvert \vert \mid",
+    "-": "−",
+    "/": r"\frac \dfrac \tfrac",
+    "": r"\left \right \big \bigl \bigr \cdot \times \quad \qquad \text \mathrm \mathbb \operatorname",
+}
+_SPELT = {other: plain for plain, others in _SPELLINGS.items() for other in others.split()} | {
+    slash + unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda"): letter
+    for letter in "αβγδεζηθκλμνξπρστφχψω"
+    for slash in ("", "\\", "\\var")
+}
+_PARTS = 8
 _TOKEN = re.compile(
     r"""(?P<remark>\#.*|\"\"\"[\s\S]*?\"\"\"|'''[\s\S]*?''')|(?P<literal>"[^"\n]*"|'[^'\n]*'|\d[\d.]*)"""
     r"|(?P<name>\w+)|\S"
@@ -26,15 +44,17 @@ Trace = tuple[int, int, int]
 
 
 class Aspect(Enum):
-    """Each is seen through other disguises. Only ``STEPS`` outlasts them all."""
+    """Each is seen through other disguises."""
 
     STEPS = "the steps of the code"
     FORM = "how the code is written"
     NAMES = "names"
     REMARKS = "comments"
+    MISTAKE = "the wrong results"
     PHRASES = "phrases"
     WORDS = "the choice of words"
-    NUMBERS = "numbers"
+    ORDER = "the order of the argument"
+    FORMULAS = "formulas and numbers"
 
 
 @dataclass(frozen=True)
@@ -55,17 +75,38 @@ class Text:
 
 def _prose(source: str) -> dict[Aspect, list[Trace]]:
     words = _words(source, 0, len(source))
-    # A worked example keeps its numbers when its sentences are rewritten.
-    numbers = [word for word in words if word[0][0].isdigit()]
-    in_turn = [(run[0], *first[1:]) for run, first in zip(_runs(numbers, 3), numbers, strict=False)]
-    # Rewording changes small words, endings and order, and leaves the other words near each other.
-    stems = [hash(text[:5]) for text, *_ in words if len(text) > 2 or text[0].isdigit() or text >= "\u3040"]
-    near = [(hash((a + b,)), 0, 0) for gap in range(1, 5) for a, b in zip(stems, stems[gap:], strict=False)]
-    return {Aspect.PHRASES: _runs(words, 3), Aspect.WORDS: near, Aspect.NUMBERS: in_turn}
+    # Rewording changes small words and endings. It leaves the other words near each other, and about as far along.
+    stems = [(hash(text[:4]), start, end) for text, start, end in words if _is_telling(text)]
+    codes = [stem[0] for stem in stems]
+    near = [(hash((a + b,)), 0, 0) for gap in range(1, 11) for a, b in zip(codes, codes[gap:], strict=False)]
+    # The parts are cut in two ways, so that a word beside a cut is not lost.
+    along = [
+        (hash((code, shift, int(_PARTS * place / len(stems) + shift))), start, end)
+        for place, (code, start, end) in enumerate(stems)
+        for shift in (0, 0.5)
+    ]
+    formulas = _formulas(words)
+    return {Aspect.PHRASES: _runs(words, 3), Aspect.WORDS: near, Aspect.ORDER: along, Aspect.FORMULAS: formulas}
+
+
+def _is_telling(word: str) -> bool:
+    return word.isalpha() and (len(word) > 2 or word >= "\u3040")
+
+
+def _formulas(words: list[tuple[str, int, int]]) -> list[Trace]:
+    """The signs and numbers in turn, whatever the letters are and whatever is said between them."""
+    signs = [
+        ("x" if text.isalpha() else text, start, end)
+        for text, start, end in words
+        if not text.isalpha() or (len(text) == 1 and text != "a" and not _is_telling(text))
+    ]
+    return [(run[0], *middle[1:]) for run, middle in zip(_runs(signs, 8), signs[4:], strict=False)]
 
 
 def _words(text: str, start: int, end: int) -> list[tuple[str, int, int]]:
-    return [(word[0].casefold(), *word.span()) for word in _WORD.finditer(text, start, end)]
+    """A sign or a Greek letter is one word, in TeX or out of it."""
+    found = ((word[0].casefold(), word.span()) for word in _WORD.finditer(text, start, end))
+    return [(plain, *span) for word, span in found if (plain := _SPELT.get(word, word.lstrip("\\")))]
 
 
 def _runs(tokens: Sequence[tuple[str, int, int]], length: int) -> list[Trace]:

@@ -54,13 +54,22 @@ def _add_wrong_value(work: Work, cell: str, question: Question, value: Any, figu
         work.clues[f"{cell} on {PUBLIC}"] = Clue(weight, f"{wrong} right on the public one", cell)
 
 
+class _Fractions(ast.NodeTransformer):
+    """The exercises invite answers such as ``9 / 28``."""
+
+    def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
+        if isinstance(node.op, ast.Div):
+            return ast.Constant(ast.literal_eval(node.left) / ast.literal_eval(node.right))
+        return node
+
+
 def _typed_value(source: str, name: str) -> Any:
     """None if it is computed."""
     value, tree = None, parse(source)
     for statement in tree.body if tree else ():
         if isinstance(statement, ast.Assign) and getattr(statement.targets[0], "id", "") == name:
-            with suppress(ValueError, TypeError, RecursionError, OverflowError):
-                value = to_plain(ast.literal_eval(statement.value))
+            with suppress(ValueError, TypeError, RecursionError, ArithmeticError):
+                value = to_plain(ast.literal_eval(_Fractions().visit(statement.value)))
     return value
 
 

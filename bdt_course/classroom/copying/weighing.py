@@ -1,89 +1,86 @@
 """How much more two pieces of work share than chance would give them.
 
-Evidence is on the scale of nats. What is rare, and how alike independent answers are, is measured in the class itself.
+Each answer gives a likelihood ratio, from how this class's own pairs are spread, and their logarithms are added.
+Students of one habit meet on several answers at once, so the sum is measured against the class's pairs in its turn.
 """
 
-import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from bdt_course.classroom.copying.commonness import Overlaps, Voters
-from bdt_course.classroom.copying.tables import FEWEST_VOTERS, Array, Hasher, Tables, blocks, tables_of
+from bdt_course.classroom.copying.commonness import Chance, Voters
+from bdt_course.classroom.copying.tables import Array, Hasher, Tables, blocks, tables_of
 from bdt_course.classroom.copying.traces import Aspect
 from bdt_course.classroom.copying.works import Work
 
-# One choice of a student's leaves many traces, so each counts for only a part of its rarity.
-_WORTH = {
-    Aspect.STEPS: 0.22,
-    Aspect.FORM: 0.04,
-    Aspect.NAMES: 0.1,
-    Aspect.REMARKS: 0.12,
-    Aspect.PHRASES: 0.15,
-    Aspect.WORDS: 0.12,
-    Aspect.NUMBERS: 0.3,
+# The layers of an answer. The more traces one choice of a student's leaves, the less each is worth.
+_WORTH: dict[str, dict[Aspect, float]] = {
+    "method": {Aspect.STEPS: 2, Aspect.MISTAKE: 8},
+    "writing": {Aspect.FORM: 1, Aspect.NAMES: 3, Aspect.REMARKS: 1},
+    "prose": {Aspect.PHRASES: 0.5, Aspect.WORDS: 1, Aspect.ORDER: 4, Aspect.FORMULAS: 1},
 }
-# The overlap that counts for nothing. That of prose grows with what the class shows, up to that of code.
-_USUAL_IN_WORDS, _USUAL_IN_CODE = 0.13, 0.55
-# The overlap of steps at which two answers are one method.
-_SAME_METHOD = 0.7
-_SHARED_MISTAKE = 1.4
+# What a copier may have taken: the code, the prose, or both with the code written anew.
+_TAKINGS = ("method", "writing"), ("prose",), ("method", "prose")
+# Any answer may be the copier's own, so none counts against copying. Up to this surprise, it counts for little.
+_UNSURPRISING = 2
+# So many traces, by weight, make an answer more than a filled-in blank.
+_SOME_LENGTH = 20
 
 
-class Question:
-    """One answer cell, across all the work. ``starts`` has the row of each piece's first answer."""
+class Layer:
+    """One layer of one answer cell, across all the work. ``starts`` has the row of each piece's first answer."""
 
-    def __init__(self, cell: str, stake: float, works: Sequence[Work], tables: Tables, voters: Voters) -> None:
-        votes = voters.on(tables)
-        self.aspects = {aspect: table.by_rarity(votes) for aspect, table in tables.items()}
-        self.usual = dict.fromkeys(tables, _USUAL_IN_CODE) | {Aspect.REMARKS: _USUAL_IN_WORDS}
-        for aspect in tables.keys() & {Aspect.PHRASES, Aspect.WORDS}:
-            upper = Overlaps(self.aspects[aspect], votes, voters.sample).quantile(0.95)
-            self.usual[aspect] = min(_USUAL_IN_WORDS + 2 * upper, _USUAL_IN_CODE)
-        steps = self.aspects.get(Aspect.STEPS)
-        meeting = Overlaps(steps, votes, voters.sample).share_above(_SAME_METHOD) if steps else 1
-        counts = [len(work.answers.get(cell, ())) or 1 for work in works]
-        self.starts = np.cumsum([0, *counts[:-1]])
-        self._wrong = np.repeat([cell in work.wrong for work in works], counts)
-        # Students who work alone do meet on a short answer, so its code says no more than how seldom that happens.
-        # The library's code is written for any input, and they do not meet it.
-        room = np.repeat([3 if work.origin == "library" else 1 for work in works], counts)[:, None]
-        self._most = (room * stake * max(-1.25 * math.log(meeting), 1)).astype(np.float32)
-        self._long = 5 * math.log(max(len(votes), FEWEST_VOTERS))
+    def __init__(self, name: str, tables: Tables, votes: Array, starts: Array, voters: Voters) -> None:
+        self.name, self.starts = name, starts
+        self.aspects = {aspect: tables[aspect].by_rarity(votes) for aspect in _WORTH[name] if aspect in tables}
+        lengths = np.sum([weighed.totals[: len(votes)] for weighed in self.aspects.values()], axis=0)
+        self.answered = float(np.mean(lengths > _SOME_LENGTH))
+        self._chance = Chance(self._scores(voters.sample)[: len(votes)], voters.pairs(votes * (lengths > 0)), 1.5)
+
+    def _scores(self, block: Array) -> Array:
+        worth = _WORTH[self.name]
+        return np.asarray(np.sqrt(sum(worth[key] * each.likeness(block) for key, each in self.aspects.items())))
 
     def evidence(self, block: Array) -> Array:
-        """For each row, against each of these."""
-        code, words = np.zeros((2, len(self._wrong), len(block)), np.float32)
-        for aspect, weighed in self.aspects.items():
-            beyond = _WORTH[aspect] * (weighed.shared(block) - self.usual[aspect] * weighed.size(block))
-            total = code if aspect in (Aspect.STEPS, Aspect.FORM) else words
-            # What a disguise can remove counts only where it is found.
-            total += beyond if aspect is Aspect.STEPS else np.maximum(beyond, 0)
-        code = self._most * np.tanh(np.maximum(code, 0) / self._most) + 0.25 * np.maximum(code - self._long, 0)
-        code[np.ix_(self._wrong, self._wrong[block])] *= _SHARED_MISTAKE
-        return np.asarray(code + words)
+        """The logarithm of the likelihood ratio, for each row against each of these."""
+        # Students who work apart do find the same rare method, step for step. They do not find the same words.
+        surprise = self._chance.tempered if self.name == "method" else self._chance.surprise
+        return np.asarray(np.logaddexp(0, surprise(self._scores(block)) - _UNSURPRISING))
 
 
 class Scales:
     """``works`` has the students' first, and the published ones last."""
 
-    def __init__(self, works: Sequence[Work], hasher: Hasher, points: Mapping[str, float]) -> None:
+    def __init__(self, works: Sequence[Work], hasher: Hasher, cells: Iterable[str]) -> None:
+        self._works, self._clues, self._holds = len(works), *_clue_tables(works)
         students = [work for work in works if not work.published]
-        tables = {cell: tables_of(cell, works, hasher) for cell in points if any(cell in w.answers for w in students)}
-        voters, mean = Voters(list(tables.values()), len(students)), sum(points.values()) / len(points) or 1
-        # An exercise that is worth little is the easiest to meet on, and the least worth copying.
-        stakes = {cell: min(max(points[cell] / mean, 0.6), 1) for cell in tables if tables[cell]}
-        self.questions = {cell: Question(cell, stakes[cell], works, tables[cell], voters) for cell in stakes}
-        self._clues, self._holds = _clue_tables(works)
+        tables = {cell: tables_of(cell, works, hasher) for cell in cells if any(cell in w.answers for w in students)}
+        voters, least_votes = Voters(list(tables.values()), len(students)), np.ones(len(students))
+        self.layers: dict[str, list[Layer]] = {}
+        for cell, each in ((cell, each) for cell, each in tables.items() if each):
+            starts = np.cumsum([0, *(len(work.answers.get(cell, ())) or 1 for work in works[:-1])])
+            least_votes = np.minimum(least_votes, votes := voters.on(each))
+            names = [name for name, aspects in _WORTH.items() if aspects.keys() & each.keys()]
+            self.layers[cell] = [Layer(name, each, votes, starts, voters) for name in names]
+        self._chances = []
+        for taking, total in zip(_TAKINGS, self._totals(voters.sample), strict=True):
+            answers = sum(each.answered for layers in self.layers.values() for each in layers if each.name in taking)
+            self._chances.append(Chance(total[: len(students)], voters.pairs(least_votes), 0.8 * answers**0.5))
+
+    def _totals(self, block: Array) -> list[Array]:
+        sums: dict[str, Array] = defaultdict(lambda: np.zeros((self._works, len(block)), np.float32))
+        for layer in (layer for layers in self.layers.values() for layer in layers):
+            sums[layer.name] += np.maximum.reduceat(layer.evidence(block), layer.starts)
+        return [np.sum([sums[name] for name in taking], axis=0) for taking in _TAKINGS]
 
     def evidence(self, count: int) -> Iterator[tuple[Array, Array]]:
-        """Blocks of the first ``count`` pieces of work, each with its evidence against every piece."""
+        """Blocks of the first ``count`` pieces of work, each with its evidence against every piece, in nats."""
         for block in blocks(count):
-            total = (self._holds @ self._clues[block].T + self._clues @ self._holds[block].T).toarray()
-            for question in self.questions.values():
-                total += np.maximum.reduceat(question.evidence(block), question.starts)
-            yield block, total.T
+            surprises = list(map(Chance.surprise, self._chances, self._totals(block)))
+            clues = (self._holds @ self._clues[block].T + self._clues @ self._holds[block].T).toarray()
+            yield block, (np.max(surprises, axis=0, initial=0) + clues).T
 
 
 def _clue_tables(works: Sequence[Work]) -> tuple[csr_array, csr_array]:

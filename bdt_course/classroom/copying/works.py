@@ -31,13 +31,16 @@ class Clue:
 
 @dataclass(eq=False)
 class Work:
-    """``answers`` are by cell. A published source may have several to one, and a student has one."""
+    """``answers`` are by cell. A published source may have several to one, and a student has one.
+
+    ``wrong`` has the cells that lose marks, each with the wrong results that the grader got from it, if any.
+    """
 
     origin: Origin
     authors: tuple[str, ...] = ()
     term: str = ""
     answers: dict[str, list[Text]] = field(default_factory=dict)
-    wrong: set[str] = field(default_factory=set)
+    wrong: dict[str, str] = field(default_factory=dict)
     clues: dict[str, Clue] = field(default_factory=dict)
     holds: set[str] = field(default_factory=set)
 
@@ -81,7 +84,9 @@ class Cells:
             for answer in mark.answers:
                 if not answer.blank and (cell := self.name(mark.notebook, answer.name)) in self.titles:
                     work.answers[cell] = [self.text(cell, answer.source)]
-                    work.wrong.update([cell] * (mark.verdict is not None and not mark.verdict.full))
+                    if mark.verdict and not mark.verdict.full:
+                        cases = (part.illustration for part in mark.verdict.parts if part.illustration)
+                        work.wrong[cell] = "".join(f"{case.inputs} gave {case.actual}. " for case in cases)
         return work
 
     def given(self) -> Iterator[Text]:
