@@ -26,14 +26,19 @@ class Voters:
         self._students = students
         self.sample = np.sort(np.random.default_rng(0).permutation(students)[:_SAMPLE])
         steps = [tables[Aspect.STEPS] for tables in cells if Aspect.STEPS in tables]
-        # All their code may take the same steps too. A few in a hundred do that by themselves, and keep their votes.
-        self._same_code = np.maximum(self._crowd(steps, overlap=0.7, traces=60) / max(0.03 * students, 1), 1)
+        # All their code may take the same steps too.
+        self._same_code = self._crowd(steps, overlap=0.7, traces=60)
 
     def on(self, tables: Tables) -> Array:
         """Each student's vote on one cell."""
         written = [table for aspect, table in tables.items() if aspect is not Aspect.STEPS]
-        same_text = self._crowd(written, overlap=0.35 if Aspect.WORDS in tables else 0.9, traces=40)
-        return np.asarray(1 / np.maximum(self._same_code, same_text))
+        # Up to one in fifty do write the same code by themselves, and keep their votes.
+        few = max(self._students // 50, 1)
+        if Aspect.WORDS in tables:
+            same_text = self._crowd(written, overlap=0.35, traces=40)
+        else:
+            same_text = self._crowd(written, overlap=0.9, traces=40) / few
+        return np.asarray(1 / np.maximum(self._same_code / few, same_text).clip(min=1))
 
     def pairs(self, votes: Array) -> Array:
         """The vote of each student's pair with each of the sample."""

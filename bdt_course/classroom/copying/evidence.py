@@ -15,7 +15,7 @@ from bdt_course.classroom.copying.works import Work
 MOST_SHOWN = 400
 _WORTH_SHOWING = 1.0
 # The share of an aspect that must be in common, in prose and in code.
-_WORTH_NAMING = 0.1, 0.4
+_WORTH_NAMING = 0.1, 0.2
 # A trace that over a third of the class has is not marked.
 _WORTH_MARKING = 1.1
 
