@@ -135,6 +135,7 @@ def print_due(course: "Course", gradebook: "Gradebook", assignment: str) -> None
     from bdt_course.classroom.course.times import time_text
     from bdt_course.classroom.deadlines.dates import read_deadlines
     from bdt_course.classroom.deadlines.policy import LatePolicy
+    from bdt_course.classroom.results import publication
 
     with gradebook.connect() as database:
         deadlines, zone = read_deadlines(course, database, assignment), course_zone(course)
@@ -143,6 +144,8 @@ def print_due(course: "Course", gradebook: "Gradebook", assignment: str) -> None
         say(f"{assignment} has no due date.")
         return
     say(f"{assignment} is due {time_text(deadlines.due, zone)}, and {LatePolicy(course)}.")
+    if deadlines.due < publication.now() and not course.students_who_submitted(assignment):
+        say(f"That has passed, and no work has been collected. If it is a slip, run: bdt due {assignment} TIME")
     for student in sorted({*deadlines.granted, *deadlines.in_nbgrader}):
         if extension := deadlines.extension(student):
             say(f"For {student}, it is due {time_text(deadlines.due + extension, zone)}.")

@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bdt_course.commands.context import AssignmentId, opened
-from bdt_course.commands.printing import counted, say
+from bdt_course.commands.printing import counted, say, warn
 from bdt_course.errors import CourseError
 
 if TYPE_CHECKING:
     from bdt_course.classroom.results.lms_export import Exported
+
+_NAMED = 10
 
 
 def solutions(
@@ -32,8 +34,8 @@ def solutions(
     say("Feedback pages show the right answers from now on. For your LMS, export and upload them again.")
     if waiting := sum(line.status == "needs_attention" for line in given.lines):
         say(f"Not so for {counted(waiting, 'student')} whose work is held or ungraded. Run: bdt grade {assignment}")
-    for title, other in given.withheld.items():
-        say(f"Left out: {title}, which is also in {other}. Run this again when that has closed.")
+    for title, why in given.withheld.items():
+        say(f"Left out: {title}, which is {why}")
 
 
 def export(
@@ -62,7 +64,7 @@ def export(
         if kind != "csv" or column or unscaled:
             raise CourseError("An LMS takes one assignment at a time. Name one, as in: bdt export ID --format LMS")
         with opened(read_only=True) as (course, gradebook):
-            _write_table(term_csv(course, gradebook), output)
+            _write_table(term_csv(course, gradebook, warn), output)
         return
     with opened(assignment, in_steps=True) as (course, gradebook):
         loaded = load_assignment(course, gradebook, assignment)
@@ -71,6 +73,8 @@ def export(
             _print_exported(exported, assignment, LMSS[kind].how_to_upload)
         else:
             _write_table(export_plain(course, gradebook, loaded), output)
+    if loaded.remark:
+        warn(loaded.remark)
 
 
 def _write_table(text: str, output: Path | None) -> None:
@@ -92,10 +96,21 @@ def _print_exported(exported: "Exported", assignment: str, how_to_upload: str) -
     say(how_to_upload)
     if noted := sum(bool(line.notes) for line in exported.lines if line.student not in exported.blank):
         say(f"For the notes on {counted(noted, 'student')} with a mark, run: bdt report {assignment}")
-    _print_without_mark(exported, "needs_marking")
+    _print_unmarked(exported, assignment)
     for remark in exported.remarks:
         say(remark)
     _print_without_mark(exported, "graded", "needs_attention")
+
+
+def _print_unmarked(exported: "Exported", assignment: str) -> None:
+    """A line for each of a large class would push the rest off the screen."""
+    waiting = [line.student for line in exported.lines if line.status == "needs_marking"]
+    if len(waiting := [each for each in waiting if each in exported.blank]) <= _NAMED:
+        _print_without_mark(exported, "needs_marking")
+        return
+    keep = sum(each in exported.kept for each in waiting)
+    kept = f" The LMS keeps the marks that it has for {keep} of them, which may be for earlier work." * bool(keep)
+    say(f"Left out: {len(waiting)} students whose work is still to be marked.{kept} Run: bdt mark {assignment}")
 
 
 def _print_without_mark(exported: "Exported", *statuses: str) -> None:

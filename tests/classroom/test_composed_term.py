@@ -7,12 +7,16 @@ import nbformat
 import pytest
 
 from bdt_course.classroom.course.folder import Course
+from bdt_course.classroom.gradebook.opening import open_gradebook
+from bdt_course.classroom.marking.desk import Desk
+from bdt_course.classroom.marking.view import View
 from bdt_course.classroom.release.assembly import filled_in
 from bdt_course.classroom.simulation import simulate_class, simulated_answers
 from bdt_course.exercises.key import read_key
 from bdt_course.materials import key_path, list_path, notebook_path, solutions_path
 from tests.chapter_tools import ROOT
 from tests.course_tools import CHAPTER, bdt, cell_scores, hand_in, marks, nbgrader, released
+from tests.lms_tools import class_list, read_list, read_table, saved, simulated_class
 
 PAGE = (ROOT / "docs/composing.md").read_text()
 # 2.5 for Exercise 8.5, 3 for Exercise 1.3 and 2 for the coin.
@@ -115,3 +119,42 @@ def test_the_release_is_closed(graded):
         shutil.rmtree(graded / part)
     bdt(graded, "grade", "hw1", "--force", "--jobs", "1")
     assert scores(graded) == [ALL_RIGHT, "0", "6.5"]
+
+
+@pytest.mark.parametrize("broken", ["assignments/hw1.txt", "notebooks/10_squared_loss.ipynb"])
+def test_a_half_finished_edit_does_not_hold_up_the_marks(graded, broken):
+    before = bdt(graded, "export", "hw1").out, bdt(graded, "export").out
+    (graded / broken).write_text("1.3 three points")
+    after = bdt(graded, "export", "hw1"), bdt(graded, "export")
+    assert tuple(each.out for each in after) == before
+    assert all("hw1 follow its last release" in each.err and broken in each.err for each in after)
+    assert broken in bdt(graded, "grade", "hw1", ok=False).err
+
+
+def test_a_download_is_collected_marked_and_exported(graded):
+    answers = simulated_answers(read_key(key_path(graded, "hw1")), "sim_0003", skill=1)
+    notebook = nbformat.writes(filled_in(released(graded, "hw1"), answers))
+    read_list(graded, class_list("canvas", simulated_class(3)))
+    bdt(graded, "collect", "hw1", saved(graded.parent / "download.zip", {"student3_5021_1_hw1.ipynb": notebook}))
+    bdt(graded, "grade", "hw1", "--jobs", "1")
+    with open_gradebook(Course(graded)) as gradebook:
+        view = View(Desk(Course(graded), gradebook, "hw1"))
+        for _ in range(3):
+            view.form.points.value = "1.5"
+            view.save.click()
+    bdt(graded, "export", "hw1", "--format", "canvas")
+    assert [row["hw1"] for row in read_table(graded / "export/hw1-canvas.csv")] == ["9.5", "9"]
+
+
+def test_solutions_wait_for_an_exam_that_they_would_answer(released_course, tmp_path):
+    folder = shutil.copytree(released_course, tmp_path / "course")
+    bdt(folder, "due", CHAPTER, "2020-01-01 12:00")
+    assert "leaves out 1.4, 1.9 until" in bdt(folder, "exam", "midterm", "1.3", "1.4", "1.9").out
+    said, page = bdt(folder, "solutions", CHAPTER).out, folder / f"export/{CHAPTER}-solutions.html"
+    assert re.findall(r"Left out: Exercise (\S+) .* exam midterm --sat", said) in (["1.4", "1.9"], ["1.9", "1.4"])
+    assert page.read_text().count("not out yet") == 2
+    assert "There are: midterm" in bdt(folder, "exam", "mid", "--sat", ok=False).err
+    bdt(folder, "exam", "midterm", "--sat")
+    assert "Left out" not in bdt(folder, "solutions", CHAPTER).out and "not out yet" not in page.read_text()
+    said = bdt(folder, "exam", "final", "1.3", "1.9").out
+    assert re.findall(r"Students have the solution of Exercise (\S+),", said) == ["1.9"]

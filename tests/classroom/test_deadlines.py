@@ -237,3 +237,8 @@ def test_a_mistyped_id_is_answered_with_the_nearest(tiny, tmp_path):
     bdt(tiny, "roster", saved(tmp_path / "class.csv", "login\nu002\nother\n"))
     said = bdt(tiny, "extend", "hw", "u02", "3", "days", ok=False).err
     assert "The nearest ids: u002." in said and "bdt roster" not in said
+
+
+def test_a_due_date_in_the_wrong_year_is_pointed_out(tiny):
+    assert "That has passed" in bdt(tiny, "due", "hw", "2020-01-31 23:59").out
+    assert "That has passed" not in bdt(tiny, "due", "hw", "2099-01-31 23:59").out

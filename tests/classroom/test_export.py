@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from tests.course_tools import bdt, marks
-from tests.lms_tools import class_list, download, give_mark, read_table, saved, simulated_class, table, work
+from tests.lms_tools import class_list, collect, download, give_mark, read_table, saved, simulated_class, table, work
 
 STUDENT = simulated_class(3)[2]
 
@@ -142,3 +142,10 @@ def test_what_needs_action_is_printed_last_and_routine_lines_once(tiny):
         assert "bdt mark hw" in said and said.splitlines()[-1].startswith("canvas-102 needs attention")
     said = exported(tiny, "canvas")[1]
     assert "marks this as late" not in said and said.splitlines()[-1].startswith("Left out: canvas-102")
+
+
+def test_a_class_that_awaits_its_marker_takes_one_line(tiny):
+    collect(tiny, {f"student_{number}_1_hw.ipynb": work(1, why="A reason.") for number in range(101, 112)})
+    bdt(tiny, "grade", "hw", "--jobs", 1)
+    said = bdt(tiny, "export", "hw", "--format", "canvas").out
+    assert said.count("Left out: ") == 1 and "11 students whose work is still to be marked" in said

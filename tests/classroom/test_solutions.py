@@ -170,6 +170,8 @@ def test_an_exercise_of_another_open_assignment_waits_for_it(tmp_path, monkeypat
     bdt(folder, "release", "tiny", "--due", DUE)
     bdt(folder, "compose", "first", "1.2", "1.1")
     assert "also in first" in bdt(folder, "solutions", "tiny", ok=False).err
+    (folder / "assignments/first.txt").write_text("1.2 three points")
+    assert "first.txt, line 1" in bdt(folder, "solutions", "tiny", ok=False).err and not posted.exists()
     (folder / "assignments/first.txt").write_text("1.2")
     bdt(folder, "release", "first", "--due", datetime(2030, 2, 10))
     assert "also in first" in bdt(folder, "solutions", "tiny", "--anyway").out

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from itertools import count
@@ -74,7 +75,28 @@ class Collector:
         with self._gradebook.begin() as database:
             add_ids(database, STUDENT, {each.student for each in done})
             save_hand_ins(database, done)
+            save_hand_ins(database, self._broken_teams(before.values()))
             self._collected.remarks = apply_lists(database)
+
+    def _broken_teams(self, before: Collection[HandIn]) -> list[HandIn]:
+        """Where work goes under its first author, a new team leaves the old one's behind. That must not bind them."""
+        if not self._source.lists_authors:
+            return []
+        latest = {each.handle: each for each, outcome in self._collected.outcomes if outcome != "older"}
+        older = {each.handle: each for each, outcome in self._collected.outcomes if outcome == "older"}
+        now = {ids[0]: each.order for each in latest.values() for ids in each.people}
+        ours = [older.get(each.handle, each) for each in before if each.source == self._source.name]
+        touched = {
+            ids[0]
+            for each in ours
+            if any(ids[0] in now and (self._force or now[ids[0]] >= each.order) for ids in each.people)
+            for ids in each.people
+        }
+        return [
+            dataclasses.replace(each, people=each.people[:1], disowned=each.handle not in now)
+            for each in ours
+            if each.handle in touched and each.handle not in latest
+        ]
 
     def _describe(self, last: Upload, turn: int) -> HandIn:
         facts = {name: getattr(last, name) for name in ("label", "prefix", "title", "order", "late", "shown_as")}
@@ -155,7 +177,7 @@ def _again(arrival: HandIn, earlier: HandIn) -> HandIn:
     news = {name: getattr(arrival, name) for name in ("label", "prefix", "title", "order", "shown_as", "people")}
     same_attempt = arrival.order == earlier.order and not earlier.repeated
     late = arrival.late and (same_attempt or earlier.late)
-    return dataclasses.replace(earlier, late=late, repeated=not same_attempt, **news)
+    return dataclasses.replace(earlier, late=late, repeated=not same_attempt, disowned=False, **news)
 
 
 def _as_earlier(hand_in: HandIn, folder: Path) -> Earlier:

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Literal
 
 from bdt_course.classroom.copying.traces import LONGEST, Text
+from bdt_course.classroom.course.files import read_json
 from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.course.library import package_files
-from bdt_course.classroom.release.loading import read_json
 from bdt_course.exercises.authoring import load_chapter
 from bdt_course.grading.assignment import Assignment, ReleasedNotebook, Role, answer_id
 from bdt_course.grading.result import Mark

@@ -3,14 +3,17 @@
 Inside a transaction of the gradebook, what these do in the course folder is undone unless the transaction commits.
 """
 
+import json
 import os
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
+from typing import Any
 
 from bdt_course.classroom.course.journal import Journal
+from bdt_course.errors import CourseError
 
 _JOURNAL: ContextVar[Journal | None] = ContextVar("journal", default=None)
 
@@ -111,3 +114,13 @@ def _delete(path: Path) -> None:
         shutil.rmtree(path)
     elif os.path.lexists(path):
         path.unlink()
+
+
+def read_json(path: Path) -> dict[str, Any]:
+    try:
+        notebook: dict[str, Any] = json.loads(path.read_bytes())
+    except (OSError, ValueError) as error:
+        raise CourseError(f"{path} cannot be read as a notebook: {error}") from None
+    if "cells" not in notebook:
+        raise CourseError(f"{path} is not a notebook of format 4. Open it in JupyterLab and save it.")
+    return notebook

@@ -1,14 +1,14 @@
 """Writing an exam into the course folder. One that is there is never replaced: students may have sat it."""
 
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from bdt_course.classroom.course.files import write_file, write_folder
+from bdt_course.classroom.course.files import write_folder
 from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.exam.pages import Exam
+from bdt_course.classroom.exam.records import ExamRecord, read_exams
 from bdt_course.classroom.exam.versions import ExamQuestion, exam_question, fingerprint, refuse_unprintable
 from bdt_course.errors import CourseError
 from bdt_course.exercises.key import read_key
@@ -30,27 +30,18 @@ def print_exam(course: Course, name: str, numbers: list[str], versions: int, tit
     exercises = book.exercises(numbers)
     for exercise in exercises:
         refuse_unprintable(book, exercise)
-    homework = _homework_variants(course, name)
+    keys = {path.parent.name: path for path in key_path(course.root, "*").parents[1].glob("*/key.json")}
+    record = read_exams(course).get(name) or ExamRecord(sorted(keys))
+    posed = (question for each in keys.keys() & record.homework for question in read_key(keys[each]).questions.values())
+    homework = {fingerprint(given) for question in posed for given in question.givens}
     questions = [exam_question(book, each, versions, course.secret, name, homework) for each in exercises]
     exam, folder = Exam(book, title, paper, versions, questions), course.root / "exams" / name
     files = {"papers.pdf": exam.papers(), "keys.pdf": exam.keys()}
     if is_new := not folder.exists():
         write_folder(folder, files)
+        record.to_keep_secret = [each.wording for each in questions if each.has_one_answer]
+        record.store(course, name)
     elif any(not (folder / file).is_file() or (folder / file).read_bytes() != data for file, data in files.items()):
         advice = "Choose another name, or move that folder away to print anew."
         raise CourseError(f"{folder} holds a different printing. {advice}")
     return Printed([folder / file for file in files], questions, is_new)
-
-
-def _homework_variants(course: Course, name: str) -> set[str]:
-    """Of the releases that there were when the exam was first printed, so that a later one moves no number."""
-    record = course.private / "exams" / f"{name}.json"
-    keys = {path.parent.name: path for path in key_path(course.root, "*").parents[1].glob("*/key.json")}
-    if not record.is_file():
-        write_file(record, json.dumps({"homework": sorted(keys)}).encode())
-    try:
-        released = keys.keys() & json.loads(record.read_bytes())["homework"]
-    except (ValueError, KeyError, TypeError):
-        raise CourseError(f"{record} is damaged. Restore it from a backup, or give the exam another name.") from None
-    questions = (question for each in released for question in read_key(keys[each]).questions.values())
-    return {fingerprint(given) for question in questions for given in question.givens}

@@ -7,7 +7,9 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
+from bdt_course.classroom.exam.records import Wording
 from bdt_course.errors import CourseError
+from bdt_course.exercises.kinds.proof import ProofExercise
 from bdt_course.exercises.paper import PaperForm
 from bdt_course.exercises.plain import to_plain
 from bdt_course.exercises.worked import idea
@@ -30,12 +32,20 @@ class Variant:
 
 @dataclass(frozen=True)
 class ExamQuestion:
-    """The ``variants`` are all different. If they are fewer than the versions, they are used in turn."""
+    """The ``variants`` are all different. If they are fewer than the versions, they are used in turn.
+
+    A written question or a proof ``has_one_answer``: whoever has read a solution of it can answer any version.
+    """
 
     exercise: BookExercise
     points: float
     variants: list[Variant]
     repeats_homework: bool = False
+    has_one_answer: bool = False
+
+    @property
+    def wording(self) -> Wording:
+        return self.exercise.name, self.exercise.title, self.exercise.statement
 
     def variant(self, version: int) -> Variant:
         return self.variants[(version - 1) % len(self.variants)]
@@ -61,7 +71,8 @@ def exam_question(
     """No variant is a public or a practice one. ``homework`` has the fingerprints of others that students have seen."""
     chapter, name = book.solutions(exercise.chapter), exercise.name
     if written := chapter.written_questions.get(name):
-        return ExamQuestion(exercise, written.points, [Variant({}, written.paper_form({}), idea(chapter, name, {}))])
+        only = Variant({}, written.paper_form({}), idea(chapter, name, {}))
+        return ExamQuestion(exercise, written.points, [only], has_one_answer=True)
     source, streams = chapter.exercises[name], partial(chapter.rng, secret, name)
 
     def new_givens(seen: set[str]) -> Iterator[Given]:
@@ -86,4 +97,5 @@ def exam_question(
     if len(givens) < _ENOUGH:
         givens += islice(new_givens(set(map(fingerprint, givens))), versions)
     used = givens[:versions]
-    return ExamQuestion(exercise, scored.points, [*map(variant, used)], not taken.isdisjoint(map(fingerprint, used)))
+    repeats = not taken.isdisjoint(map(fingerprint, used))
+    return ExamQuestion(exercise, scored.points, [*map(variant, used)], repeats, isinstance(source, ProofExercise))

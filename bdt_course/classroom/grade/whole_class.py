@@ -13,7 +13,8 @@ from bdt_course.classroom.grade.workers import core_count, grade_locally, grade_
 from bdt_course.classroom.gradebook.reading import Record, graded_by_another, read_records
 from bdt_course.classroom.gradebook.transactions import Gradebook
 from bdt_course.classroom.gradebook.writing import Recorder
-from bdt_course.classroom.release.loading import Loaded, edited_since_release, load_assignment
+from bdt_course.classroom.release.editions import edited_since_release
+from bdt_course.classroom.release.loading import Loaded, load_assignment
 from bdt_course.classroom.release.proving import REFERENCE, reference_submission, shortfall
 from bdt_course.classroom.results.class_table import class_table
 from bdt_course.classroom.results.counted import Counted

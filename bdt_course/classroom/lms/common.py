@@ -122,6 +122,8 @@ class Source(ABC):
     handle_is_id: ClassVar[bool] = False
     # The kind of id that its handles are, where its class list gives one for everybody.
     id_kind: ClassVar[str] = ""
+    # Whether its download names every author of each submission.
+    lists_authors: ClassVar[bool] = False
     marks_late_work: ClassVar[bool] = False
     where_times_are: ClassVar[str] = ""
     where_teams_are: ClassVar[str] = ""

@@ -21,7 +21,7 @@ _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 class Gradescope(Source):
     name, title = "gradescope", "Gradescope"
-    handle_is_id = True
+    handle_is_id = lists_authors = True
 
     def uploads(self, entries: Sequence[Entry], names: Collection[str], download: str) -> list[Upload]:
         # A student may upload a file of that name too, but it is further down.

@@ -2,16 +2,17 @@
 
 import dataclasses
 import hashlib
-import json
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from bdt_course.classroom.course.files import read_json
 from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.course.library import library_folder, package_files
 from bdt_course.classroom.gradebook.released import StoredNotebook, released_names, stored_notebooks
 from bdt_course.classroom.gradebook.transactions import Gradebook
+from bdt_course.classroom.release.editions import readable_edition
 from bdt_course.errors import CourseError
 from bdt_course.exercises.key import parse_key
 from bdt_course.grading.assignment import Assignment, ReleasedNotebook, Role, Slot, gist
@@ -22,18 +23,19 @@ from bdt_course.materials import (
     cases_name,
     frozen_path,
     key_path,
-    list_path,
-    notebook_path,
-    solutions_path,
 )
 
 
 @dataclass(frozen=True)
 class Loaded:
-    """``version`` changes with anything on the instructor's side that could change a mark."""
+    """``version`` changes with anything on the instructor's side that could change a mark.
+
+    ``remark`` says so if what it was released from cannot be read now.
+    """
 
     assignment: Assignment
     version: str
+    remark: str = ""
 
     @property
     def name(self) -> str:
@@ -70,11 +72,11 @@ def load_assignment(course: Course, gradebook: Gradebook, name: str) -> Loaded:
         frozen = read_json(frozen_notebook_path(course, name))
         library = package_files(library_folder(course.root, name))
         assignment = chapter_assignment(course, frozen, key_text, name, library)
-        edition = chapter_edition(course, name) if course.is_chapter(name) else ""
+        edition, remark = readable_edition(course, name) if course.is_chapter(name) else ("", "")
     elif course.is_chapter(name):
         raise CourseError(f"{name} has not been released. Run: bdt release {name}")
     else:
-        assignment, edition = _assignment(course, name, _own_notebooks(course, gradebook, name)), ""
+        assignment, edition, remark = _assignment(course, name, _own_notebooks(course, gradebook, name)), "", ""
     cells = [
         (slot.cell["metadata"].get("nbgrader"), slot.source, slot.full_source)
         for book in assignment.notebooks
@@ -83,7 +85,7 @@ def load_assignment(course: Course, gradebook: Gradebook, name: str) -> Loaded:
     files = Submission("", assignment.files if not assignment.key_text else course.support_files(name)).digest()
     *limits, passed = dataclasses.astuple(course.limits)
     everything = repr((edition, cells, files, assignment.key_text, assignment.student_owned, (*limits, *passed)))
-    return Loaded(assignment, hashlib.sha256(everything.encode()).hexdigest())
+    return Loaded(assignment, hashlib.sha256(everything.encode()).hexdigest(), remark)
 
 
 def released_assignments(course: Course, gradebook: Gradebook) -> list[str]:
@@ -101,29 +103,6 @@ def graded_cells(assignment: Assignment) -> list[tuple[ReleasedNotebook, Slot, s
 
 def frozen_notebook_path(course: Course, chapter: str) -> Path:
     return frozen_path(course.root, chapter)
-
-
-def edition_path(course: Course, chapter: str) -> Path:
-    return key_path(course.root, chapter).with_name("edition")
-
-
-def edited_since_release(course: Course, name: str) -> bool:
-    if not course.is_chapter(name) or not key_path(course.root, name).is_file():
-        return False
-    stamp = edition_path(course, name)
-    return not stamp.is_file() or stamp.read_text() != chapter_edition(course, name)
-
-
-def chapter_edition(course: Course, chapter: str) -> str:
-    """A digest of what a release is made from. Running the notebook, which only adds outputs, does not change it."""
-    if list_path(course.root, chapter).is_file():
-        # This loads nbformat, which commands on a plain chapter do without.
-        from bdt_course.classroom.compose.choices import sources_of
-
-        return hashlib.sha256(repr(sources_of(course.root, chapter)).encode()).hexdigest()
-    cells = read_json(notebook_path(course.root, chapter))["cells"]
-    solutions = solutions_path(course.root, chapter).read_text(encoding="utf-8-sig")
-    return hashlib.sha256(repr(([gist("".join(cell["source"])) for cell in cells], solutions)).encode()).hexdigest()
 
 
 def chapter_assignment(
@@ -206,13 +185,3 @@ def _changed_test(source: Path, released: ReleasedNotebook) -> str | None:
         ):
             return slot.name
     return None
-
-
-def read_json(path: Path) -> dict[str, Any]:
-    try:
-        notebook: dict[str, Any] = json.loads(path.read_bytes())
-    except (OSError, ValueError) as error:
-        raise CourseError(f"{path} cannot be read as a notebook: {error}") from None
-    if "cells" not in notebook:
-        raise CourseError(f"{path} is not a notebook of format 4. Open it in JupyterLab and save it.")
-    return notebook

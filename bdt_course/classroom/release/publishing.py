@@ -17,8 +17,9 @@ from bdt_course.classroom.gradebook.released import stored_notebooks
 from bdt_course.classroom.gradebook.transactions import Gradebook
 from bdt_course.classroom.release.assembly import read_chapter, student_notebook
 from bdt_course.classroom.release.bundle import bundle_files, carried_files, zipped
+from bdt_course.classroom.release.editions import chapter_edition, edition_path
 from bdt_course.classroom.release.leaks import chapter_secrets, refuse_leaks
-from bdt_course.classroom.release.loading import chapter_assignment, chapter_edition, edition_path, frozen_notebook_path
+from bdt_course.classroom.release.loading import chapter_assignment, frozen_notebook_path
 from bdt_course.classroom.release.master import master_notebook, master_path, refuse_hand_edits
 from bdt_course.classroom.release.proving import as_submission, reference_submission, shortfall
 from bdt_course.errors import CourseError

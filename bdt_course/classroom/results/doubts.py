@@ -71,6 +71,8 @@ def _about_hand_in(hand_in: HandIn, authors: list[str]) -> list[str]:
             "The last download had an earlier attempt in place of this one. If the student went back to it, run: "
             f"bdt collect {hand_in.assignment} DOWNLOAD --force."
         )
+    if hand_in.disowned:
+        doubts.append(f"This was a team's work, and {title} no longer lists this student as one of its authors.")
     if hand_in.is_team and not hand_in.prefix and len(authors) > 1:
         doubts.append(
             f"{title} gives all who are in no group this one submission. To take out those whose work it is not, run: "

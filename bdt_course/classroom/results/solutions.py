@@ -11,6 +11,7 @@ from bdt_course.classroom.course.times import time_text
 from bdt_course.classroom.deadlines.dates import read_deadlines
 from bdt_course.classroom.deadlines.penalties import FURTHEST_ZONE
 from bdt_course.classroom.deadlines.policy import LatePolicy
+from bdt_course.classroom.exam.records import Wording
 from bdt_course.classroom.gradebook.transactions import Gradebook
 from bdt_course.classroom.release.loading import Loaded, graded_cells, load_assignment
 from bdt_course.classroom.results import publication
@@ -19,14 +20,14 @@ from bdt_course.classroom.results.feedback import Feedback
 from bdt_course.classroom.results.lines import Line
 from bdt_course.classroom.results.publication import Publication, publication_path, read_publication, still_to_come
 from bdt_course.classroom.results.right_answers import RightAnswers
-from bdt_course.classroom.results.shared_exercises import in_releases, in_unreleased_lists
+from bdt_course.classroom.results.shared_exercises import in_exams, in_releases, in_unreleased_lists, releases_of
 from bdt_course.errors import CourseError
 from bdt_course.grading.feedback import PAGES, page_title, statement_html
 
 
 @dataclass
 class Given:
-    """``withheld`` has the title of each exercise that is left out, with the assignment that it waits for."""
+    """``withheld`` has the title of each exercise that is left out, with why, and the way on."""
 
     page: Path
     lines: list[Line]
@@ -42,16 +43,19 @@ def give_solutions(course: Course, gradebook: Gradebook, name: str, *, despite_l
     if reason := _why_open(course, gradebook, loaded, despite_late_work or earlier is not None):
         raise CourseError(f"No solutions were written. {reason}")
     titles = {slot.name: title for _, slot, title in graded_cells(loaded.assignment)}
-    withheld = in_unreleased_lists(course, loaded)
+    waits = in_unreleased_lists(course, loaded)
     for other, shared in in_releases(course, gradebook, loaded):
         if _why_open(course, gradebook, other, despite_late_work or bool(read_publication(course, other.name))):
-            withheld |= dict.fromkeys(shared, other.name)
+            waits |= dict.fromkeys(shared, other.name)
+    withheld = {each: f"also in {other}. Run this again when that has closed." for each, other in waits.items()}
+    for each, exam in in_exams(course, loaded).items():
+        withheld[each] = f"also in the exam {exam}. Once that is over, run bdt exam {exam} --sat, then this."
     for each in earlier.shown if earlier else ():
         withheld.pop(each, None)
     shown = [each for each in titles if each not in withheld]
     if withheld and not shown:
-        others = ", ".join(sorted(set(withheld.values())))
-        raise CourseError(f"No solutions were written. Each exercise is also in {others}, which has not closed.")
+        first = next(iter(titles))
+        raise CourseError(f"No solutions were written, as each must wait. {titles[first]} is {withheld[first]}")
     if earlier:
         Publication(earlier.time, shown, earlier.work).store(course, name)
     else:
@@ -70,6 +74,12 @@ def take_back_solutions(course: Course, gradebook: Gradebook, name: str) -> None
     remove(publication_path(course, name))
     remove(solutions_page_path(course, name))
     Feedback(course, loaded).refresh_class(class_table(course, gradebook, loaded))
+
+
+def solved_in(course: Course, gradebook: Gradebook, exercise: Wording) -> list[str]:
+    """The assignments with whose solutions students have been given this one's."""
+    found = releases_of(course, gradebook, exercise)
+    return [other for other, name in found if (theirs := read_publication(course, other)) and name in theirs.shown]
 
 
 def after_release(course: Course, gradebook: Gradebook, name: str) -> list[str]:

@@ -1,5 +1,6 @@
 """The term's marks as one table. A total is given only when nothing that it rests on is still unknown."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -37,12 +38,16 @@ class _Column:
     cells: dict[str, float | str] = field(default_factory=dict)
 
 
-def term_csv(course: Course, gradebook: Gradebook) -> str:
+def term_csv(course: Course, gradebook: Gradebook, tell: Callable[[str], None]) -> str:
     names = released_assignments(course, gradebook)
     if not names:
         raise CourseError("Nothing has been released, so there are no marks.")
     students: dict[str, tuple[str, str]] = {}
-    columns = [_column(course, gradebook, load_assignment(course, gradebook, name), students) for name in names]
+    columns = []
+    for loaded in (load_assignment(course, gradebook, name) for name in names):
+        columns.append(_column(course, gradebook, loaded, students))
+        if loaded.remark:
+            tell(loaded.remark)
     columns.sort(key=lambda column: column.due)
     headings = [f"{column.name} (out of {score_text(column.points)})" for column in columns]
     rows = [["student", "name", "email", *headings, "total", "max_total", "so_far", "note"]]

@@ -45,6 +45,7 @@ class HandIn:
     file that ``prefix`` stands for. ``first_listed`` is the first time that a class list gave for this attempt.
     ``came_back`` is set if the last download had an earlier attempt in its place, and did not show which is newer.
     ``repeated`` is set if the same work was handed in again, so that ``order`` is not of the attempt that has its time.
+    ``disowned`` is set if it was a team's work, and a later download has members of that team without this one.
     """
 
     assignment: str
@@ -69,6 +70,7 @@ class HandIn:
     was_draft: bool = False
     came_back: bool = False
     repeated: bool = False
+    disowned: bool = False
     earlier: list[Earlier] = field(default_factory=list)
 
     @property
