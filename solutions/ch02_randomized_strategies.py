@@ -5,7 +5,7 @@ import numpy as np
 import bdt_course as bdt
 from bdt_course.exercises.authoring import Chapter
 from bdt_course.exercises.conditions import NO_NEGATIVES, ROWS_SUM_TO_ONE, SUMS_TO_ONE, Condition
-from bdt_course.exercises.expected import AnyOptimal, Feasible
+from bdt_course.exercises.expected import Feasible
 from bdt_course.exercises.form import NOT_NEGATIVE
 from bdt_course.exercises.generators import (
     different_sizes,
@@ -89,7 +89,7 @@ DOCTOR = np.array([[10, 2, 0], [0, 5, 10]])
 
 exercise = chapter.by_hand(
     "price_of_a_coin",
-    parts={"by_state": 1, "partial_risk": 1, "excess": 1},
+    parts={"by_state": 0.5, "partial_risk": 0.5, "excess": 2},
     forms={"by_state": NOT_NEGATIVE, "partial_risk": NOT_NEGATIVE, "excess": NOT_NEGATIVE},
 )
 
@@ -340,32 +340,30 @@ chapter.worked(
     inequality $S_d \ge S_{d^*}$ may now fail for the others, but their weight $q(d \mid x)$ is zero, so the proof goes
     through.
 
-    In code, rule a decision out by giving it an infinite share. Zero would not do, since it may be the least share, and
-    neither would the largest share, which can tie.
+    The risk is a sum over the observations, so a change at one of them saves the same amount whatever is done at the
+    others: the share of the mixture, less the least approved share. No saving is negative, so take the largest ones.
+    Compare shares and not partial risks, because a large gain for a rare patient may be worth little.
     """,
 )
 
 
 @exercise.answer
-def by_masking(joint, loss, strategy):
+def by_largest_savings(joint, loss, strategy, changes):
     shares = joint @ loss  # shares[x, d]
-    approved_shares = np.where(strategy > 0, shares, np.inf)
-    return approved_shares.argmin(axis=1)
+    with_coin = (strategy * shares).sum(axis=1)
+    without = np.where(strategy > 0, shares, np.inf).min(axis=1)  # an infinite share rules a decision out
+    savings = np.sort(with_coin - without)
+    return with_coin.sum() - savings[-changes:].sum()
 
 
 @exercise.answer
-def last_approved(joint, loss, strategy):
-    decisions = []
-    for row, coin in zip(joint, strategy, strict=True):
-        approved = np.flatnonzero(coin)[::-1]
-        decisions.append(approved[np.argmin(row @ loss[:, approved])])
-    return decisions
-
-
-@exercise.accept
-def any_best_approved(joint, loss, strategy):
-    shares = np.where(strategy > 0, joint @ loss, np.inf)
-    return AnyOptimal(shares <= shares.min(axis=1, keepdims=True) + 1e-9)
+def one_change_at_a_time(joint, loss, strategy, changes):
+    shares, protocol = joint @ loss, strategy.copy()
+    for _ in range(changes):
+        gains = (protocol * shares).sum(axis=1, keepdims=True) - shares
+        x, d = max(np.argwhere(strategy > 0).tolist(), key=lambda place: gains[tuple(place)])
+        protocol[x] = np.arange(loss.shape[1]) == d
+    return bdt.risk(joint, loss, protocol)
 
 
 def random_protocol(rng, observations, decisions):
@@ -380,55 +378,78 @@ def random_protocol(rng, observations, decisions):
     return protocol
 
 
-@exercise.family("small protocols", points=2, cases=4)
+@exercise.family("small protocols", points=1, cases=4)
 def small_protocol(rng):
     observations, states, decisions = rng.permutation([(3, 2, 4), (4, 2, 3), (5, 3, 4)])[0]
-    return *random_task(rng, observations, states, decisions), random_protocol(rng, observations, decisions)
+    task = random_task(rng, observations, states, decisions)
+    return *task, random_protocol(rng, observations, decisions), int(rng.integers(1, observations))
 
 
-@exercise.family("gains, and observations that never occur", points=2, cases=3)
-def protocol_with_gains(rng):
-    possible, loss = random_task(rng, 4, 3, 4)
-    return rng.permutation(np.vstack([possible, np.zeros((2, 3))])), loss - 12, random_protocol(rng, 6, 4)
+@exercise.family("forty observations, some that never occur, and gains", points=3, cases=2)
+def large_protocol(rng):
+    possible, loss = random_task(rng, 38, 3, 4)
+    joint = rng.permutation(np.vstack([possible, np.zeros((2, 3))]))
+    return joint, loss - 12, random_protocol(rng, 40, 4), int(rng.integers(10, 21))
 
 
-@exercise.mistake("This is the protocol's likeliest decision, which may be its worst. Compare what the decisions cost.")
-def likeliest_decision(joint, loss, strategy):
-    return strategy.argmax(axis=1)
+def coin_and_best(joint, loss, strategy):
+    """The share of the mixture at each observation, and the least share of an approved decision."""
+    shares = joint @ loss
+    return (strategy * shares).sum(axis=1), np.where(strategy > 0, shares, np.inf).min(axis=1)
 
 
-@exercise.mistake("This is the Bayes strategy, and it uses decisions that the protocol does not approve.")
-def approval_ignored(joint, loss, strategy):
-    return (joint @ loss).argmin(axis=1)
+def changed_first(priority, with_coin, without, changes):
+    # Savings settle a tie, so that the result does not depend on rounding or on the sort.
+    chosen = np.lexsort([without - with_coin, -priority.round(9)])[:changes]
+    return with_coin.sum() - (with_coin - without)[chosen].sum()
 
 
-@exercise.mistake("A decision that is not approved got the share 0, which makes it look good. Rule it out instead.")
-def masked_with_zero(joint, loss, strategy):
-    return ((strategy > 0) * (joint @ loss)).argmin(axis=1)
+def after_best_changes(with_coin, without, changes):
+    return changed_first(with_coin - without, with_coin, without, changes)
 
 
-@exercise.mistake("You weighted the shares by q(d | x). Once the coin is gone, its probabilities do not matter.")
-def still_weighted(joint, loss, strategy):
-    return np.where(strategy > 0, strategy * (joint @ loss), np.inf).argmin(axis=1)
-
-
-@exercise.mistake("These are places in the list of approved decisions. Turn them back into the decisions' own numbers.")
-def place_among_approved(joint, loss, strategy):
-    return [shares[coin > 0].argmin() for shares, coin in zip(joint @ loss, strategy, strict=True)]
+@exercise.mistake("You put the coin away at every observation. The committee has time for only `changes` of them.")
+def changed_everywhere(joint, loss, strategy, changes):
+    return by_largest_savings(joint, loss, strategy, len(joint))
 
 
 @exercise.mistake(
-    "A decision that is not approved got the largest share, so it can tie with an approved one. Rule it out instead.",
-    family="gains, and observations that never occur",
+    "You take the protocol's likeliest decision, which may be its worst. Compare what the decisions cost."
 )
-def masked_with_the_largest(joint, loss, strategy):
-    shares = joint @ loss
-    return np.where(strategy > 0, shares, shares.max()).argmin(axis=1)
+def likeliest_decision(joint, loss, strategy, changes):
+    with_coin, _ = coin_and_best(joint, loss, strategy)
+    return after_best_changes(with_coin, (joint @ loss)[np.arange(len(joint)), strategy.argmax(axis=1)], changes)
 
 
-@exercise.mistake("You passed over a decision of small probability. Any probability above 0 approves it.")
-def rare_decisions_dropped(joint, loss, strategy):
-    return by_masking(joint, loss, strategy.round(2))
+@exercise.mistake("You take the best of all the decisions, even where the protocol does not approve it.")
+def approval_ignored(joint, loss, strategy, changes):
+    with_coin, _ = coin_and_best(joint, loss, strategy)
+    return after_best_changes(with_coin, (joint @ loss).min(axis=1), changes)
+
+
+@exercise.mistake("A decision that is not approved got the share 0, which makes it look good. Rule it out instead.")
+def masked_with_zero(joint, loss, strategy, changes):
+    with_coin, _ = coin_and_best(joint, loss, strategy)
+    return after_best_changes(with_coin, ((strategy > 0) * (joint @ loss)).min(axis=1), changes)
+
+
+@exercise.mistake("You change the observations that cost the most. What counts is how much a change would save.")
+def dearest_first(joint, loss, strategy, changes):
+    with_coin, without = coin_and_best(joint, loss, strategy)
+    return changed_first(with_coin, with_coin, without, changes)
+
+
+@exercise.mistake(
+    "You rank the changes by the fall in partial risk. A common observation matters more than a rare one."
+)
+def ranked_by_partial_risk(joint, loss, strategy, changes):
+    with_coin, without = coin_and_best(joint, loss, strategy)
+    return changed_first((with_coin - without) / np.maximum(joint.sum(axis=1), 1e-12), with_coin, without, changes)
+
+
+@exercise.mistake("This is what the changes save. Return the risk that is left.")
+def saving_returned(joint, loss, strategy, changes):
+    return np.sum(strategy * (joint @ loss)) - by_largest_savings(joint, loss, strategy, changes)
 
 
 # Exercise 2.6

@@ -73,7 +73,7 @@ def zero_for_infinity(likelihood):
 
 exercise = chapter.by_hand(
     "new_clinic",
-    parts={"thresholds": 1, "posteriors": 1, "prevalence_for_strong": 1},
+    parts={"thresholds": 0.5, "posteriors": 0.5, "prevalence_for_strong": 2},
     forms={
         "thresholds": Form(low=0, rising=True),
         "posteriors": Form(low=0, high=1, rising=True),
@@ -531,8 +531,8 @@ def by_signs_at_the_ends(rates, prior, loss):
 
 
 @exercise.accept
-def to_four_places(rates, prior, loss):
-    return Close(np.array(by_threshold(rates, prior, loss)), atol=1e-4)
+def to_eight_places(rates, prior, loss):
+    return Close(np.array(by_threshold(rates, prior, loss)), rtol=0, atol=1e-8)
 
 
 def lifetime_task(rng, signs, faster):
@@ -556,6 +556,15 @@ def usual_lifetimes(rng):
 def any_lifetimes(rng):
     signs = np.array([[-1, 1], [1, -1], [1, -1], [1, 1], [-1, -1]])[rng.integers(5)]
     return lifetime_task(rng, signs, rng.integers(2))
+
+
+@exercise.mistake(
+    "Your ends are close, but not close enough. Do not search a grid, and do not round. At which time does the ratio "
+    "equal the threshold?",
+    like=lambda *case: Close(np.array(by_threshold(*case)), atol=0.002),
+)
+def times_on_a_grid(rates, prior, loss):
+    return np.round(by_threshold(rates, prior, loss), 4)
 
 
 @exercise.mistake("The factor rates[0] / rates[1] is missing from your ratio. The densities differ at x = 0 too.")
@@ -801,8 +810,8 @@ def by_intervals(likelihood, loss, strategy):
 
 
 @exercise.accept
-def to_five_places(likelihood, loss, strategy):
-    return Close(np.array(by_inequalities(likelihood, loss, strategy)), atol=1e-5)
+def priors_to_eight_places(likelihood, loss, strategy):
+    return Close(np.array(by_inequalities(likelihood, loss, strategy)), rtol=0, atol=1e-8)
 
 
 def observed_doctor(rng, slip):
@@ -825,6 +834,15 @@ def consistent_doctor(rng):
 @exercise.family("perhaps none does", points=2, cases=4)
 def erratic_doctor(rng):
     return observed_doctor(rng, slip=True)
+
+
+@exercise.mistake(
+    "Your ends are close, but not close enough. Do not search a grid, and do not round. What does each of the "
+    "doctor's decisions say about her prior odds?",
+    like=lambda *case: Close(np.array(by_inequalities(*case)), atol=0.002),
+)
+def priors_on_a_grid(likelihood, loss, strategy):
+    return np.round(by_inequalities(likelihood, loss, strategy), 5)
 
 
 @exercise.mistake("These are bounds on the prior odds. Turn them into probabilities.")

@@ -16,7 +16,7 @@ chapter = Chapter("04_convex_cones")
 
 exercise = chapter.by_hand(
     "wall",
-    parts={"coefficients": 1, "pi_2": 1, "posterior": 1},
+    parts={"coefficients": 0.5, "pi_2": 1, "posterior": 1.5},
     forms={"pi_2": NOT_NEGATIVE, "posterior": DISTRIBUTION},
 )
 
@@ -443,7 +443,7 @@ def nearest_wall(start, end, loss):
 def by_bisection(start, end, loss):
     before, after = (list(values) for values in (start @ loss, end @ loss))
     low, high, d = 0.0, 1.0, before.index(min(before))
-    for _ in range(18):
+    for _ in range(30):
         t = (low + high) / 2
         risks = [(1 - t) * a + t * b for a, b in zip(before, after, strict=True)]
         low, high = (t, high) if risks[d] <= min(risks) else (low, t)
@@ -451,8 +451,8 @@ def by_bisection(start, end, loss):
 
 
 @exercise.accept
-def to_five_places(start, end, loss):
-    return Close(float(nearest_wall(start, end, loss)), atol=1e-5)
+def to_eight_places(start, end, loss):
+    return Close(float(nearest_wall(start, end, loss)), rtol=0, atol=1e-8)
 
 
 def journey(rng, rivals_ahead):
@@ -474,6 +474,15 @@ def short_journey(rng):
 @exercise.family("several rivals overtake", points=2, cases=4)
 def long_journey(rng):
     return journey(rng, [2, 3, 4])
+
+
+@exercise.mistake(
+    "Your t is close, but not close enough. Do not search a grid, and do not round. How does each partial risk "
+    "depend on t?",
+    like=lambda *case: Close(float(nearest_wall(*case)), atol=0.002),
+)
+def weights_on_a_grid(start, end, loss):
+    return round(nearest_wall(start, end, loss), 5)
 
 
 @exercise.mistake("You measured from the wrong end. The posterior is `start` at t = 0 and `end` at t = 1.")
@@ -655,12 +664,12 @@ def box_task(rng, states, decisions):
     return low / 100, high / 100, random_distribution(rng, states), random_loss(rng, states, decisions)
 
 
-@exercise.family("up to five states", points=2)
+@exercise.family("up to five states", points=0.5)
 def small_box(rng):
     return box_task(rng, *different_sizes(rng, 2))
 
 
-@exercise.family("forty states", points=3, cases=2)
+@exercise.family("forty states", points=4.5, cases=2)
 def large_box(rng):
     return box_task(rng, 40, 4)
 

@@ -15,7 +15,7 @@ chapter = Chapter("05_linear_classifiers")
 
 # Exercise 5.1
 
-exercise = chapter.by_hand("coin_rule", parts={"weights": 1, "offset": 1, "threshold": 1})
+exercise = chapter.by_hand("coin_rule", parts={"weights": 1.5, "offset": 1, "threshold": 0.5})
 
 
 @exercise.numbers

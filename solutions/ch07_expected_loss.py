@@ -86,61 +86,95 @@ exercise = chapter.by_hand(
 
 @exercise.numbers
 def treatment_numbers(rng):
-    untreated_healthy = int(rng.integers(1, 4))
     return {
-        "treated_sick": 5 * int(rng.integers(2, 7)),
-        "untreated_sick": 10 * int(rng.integers(6, 13)),
-        "treated_healthy": untreated_healthy + int(rng.integers(4, 16)),
-        "untreated_healthy": untreated_healthy,
+        "visit": int(rng.integers(1, 4)),
+        "treatment": int(rng.integers(4, 16)),
+        "cure": rng.integers(6, 10) / 10,
+        "illness": 10 * int(rng.integers(6, 13)),
         "prevalence": float(rng.choice([0.01, 0.02, 0.04, 0.05])),
     }
 
 
-def results_at(threshold, treated_sick, treated_healthy, prevalence):
+def treatment_table(visit, treatment, cure, illness):
+    """The rows are sick and healthy, and the columns treated and untreated."""
+    return visit + np.array([[treatment + (1 - cure) * illness, illness], [treatment, 0]])
+
+
+def miss_and_alarm(loss):
+    return loss[0, 1] - loss[0, 0], loss[1, 0] - loss[1, 1]
+
+
+def results_at(threshold, loss, prevalence):
     return {
         "threshold": threshold,
-        "partial_risk": threshold * treated_sick + (1 - threshold) * treated_healthy,
+        "partial_risk": threshold * loss[0, 0] + (1 - threshold) * loss[1, 0],
         "ratio": threshold / (1 - threshold) * (1 - prevalence) / prevalence,
     }
 
 
 @exercise.answer
-def by_regrets(treated_sick, untreated_sick, treated_healthy, untreated_healthy, prevalence):
-    miss, alarm = untreated_sick - treated_sick, treated_healthy - untreated_healthy
-    return results_at(alarm / (miss + alarm), treated_sick, treated_healthy, prevalence)
+def by_regrets(prevalence, **costs):
+    loss = treatment_table(**costs)
+    miss, alarm = miss_and_alarm(loss)
+    return results_at(alarm / (miss + alarm), loss, prevalence)
 
 
 @exercise.answer
-def by_crossing(treated_sick, untreated_sick, treated_healthy, untreated_healthy, prevalence):
-    lines = [[treated_healthy - treated_sick, 1], [untreated_healthy - untreated_sick, 1]]
-    sick, height = np.linalg.solve(lines, [treated_healthy, untreated_healthy])
-    return {"threshold": sick, "partial_risk": height, "ratio": sick / prevalence / ((1 - sick) / (1 - prevalence))}
+def by_what_treating_buys(visit, treatment, cure, illness, prevalence):
+    sick = treatment / (cure * illness)
+    ratio = sick / prevalence / ((1 - sick) / (1 - prevalence))
+    return {"threshold": sick, "partial_risk": visit + sick * illness, "ratio": ratio}
+
+
+@exercise.mistake(
+    "You took `illness` and `treatment` for the two regrets. A sick patient who is treated costs something too."
+)
+def costs_as_regrets(prevalence, **costs):
+    threshold = costs["treatment"] / (costs["treatment"] + costs["illness"])
+    return results_at(threshold, treatment_table(**costs), prevalence)
+
+
+@exercise.mistake("Your treatment always works. A sick patient who is treated may stay sick, and cost `illness` too.")
+def always_cured(cure, **rest):
+    return by_regrets(cure=1, **rest)
+
+
+@exercise.mistake("You left out `visit`. It does not move the threshold, but it is part of every loss.")
+def visit_left_out(visit, **rest):
+    return by_regrets(visit=0, **rest)
 
 
 @exercise.mistake("Right decisions have losses here too. Use what each error costs beyond the right decision.")
-def diagonal_ignored(treated_sick, untreated_sick, treated_healthy, untreated_healthy, prevalence):
-    return results_at(treated_healthy / (treated_healthy + untreated_sick), treated_sick, treated_healthy, prevalence)
+def diagonal_ignored(prevalence, **costs):
+    loss = treatment_table(**costs)
+    return results_at(loss[1, 0] / (loss[1, 0] + loss[0, 1]), loss, prevalence)
 
 
 @exercise.mistake("The two errors are swapped. The dearer a miss, the lower the posterior at which we treat.")
-def errors_swapped(treated_sick, untreated_sick, treated_healthy, untreated_healthy, prevalence):
-    miss, alarm = untreated_sick - treated_sick, treated_healthy - untreated_healthy
-    return results_at(miss / (miss + alarm), treated_sick, treated_healthy, prevalence)
+def errors_swapped(prevalence, **costs):
+    loss = treatment_table(**costs)
+    miss, alarm = miss_and_alarm(loss)
+    return results_at(miss / (miss + alarm), loss, prevalence)
 
 
 @exercise.mistake("Your threshold b / a is on the odds s / (1 − s). Turn it into a probability.")
-def odds_for_probability(treated_sick, untreated_sick, treated_healthy, untreated_healthy, prevalence):
-    odds = (treated_healthy - untreated_healthy) / (untreated_sick - treated_sick)
-    return results_at(odds, treated_sick, treated_healthy, prevalence)
+def odds_for_probability(prevalence, **costs):
+    loss = treatment_table(**costs)
+    miss, alarm = miss_and_alarm(loss)
+    return results_at(alarm / miss, loss, prevalence)
 
 
 @exercise.mistake("The prior odds are upside down. The rarer the disease, the stronger the evidence must be.")
-def prior_inverted(treated_sick, untreated_sick, treated_healthy, untreated_healthy, prevalence):
-    return by_regrets(treated_sick, untreated_sick, treated_healthy, untreated_healthy, 1 - prevalence)
+def prior_inverted(prevalence, **costs):
+    return by_regrets(1 - prevalence, **costs)
 
 
 @exercise.working
-def treatment_working(treated_sick, untreated_sick, treated_healthy, untreated_healthy, prevalence):
+def treatment_working(visit, treatment, cure, illness, prevalence):
+    (treated_sick, untreated_sick), (treated_healthy, untreated_healthy) = treatment_table(
+        visit, treatment, cure, illness
+    )
+    fails = 1 - cure
     a, b = untreated_sick - treated_sick, treated_healthy - untreated_healthy
     t = b / (a + b)
     rest, healthy = 1 - t, 1 - prevalence
@@ -148,6 +182,10 @@ def treatment_working(treated_sick, untreated_sick, treated_healthy, untreated_h
     ratio = b * healthy / (a * prevalence)
     return fill(
         r"""
+        A healthy patient costs <<visit>> untreated, and $<<visit>> + <<treatment>> = <<treated_healthy>>$ treated. A
+        sick one costs $<<visit>> + <<illness>> = <<untreated_sick>>$ untreated, and on average
+        $<<visit>> + <<treatment>> + <<fails>> \cdot <<illness>> = <<treated_sick>>$ treated.
+
         A miss has the regret $a = <<untreated_sick>> - <<treated_sick>> = <<a>>$, and a false alarm has
         $b = <<treated_healthy>> - <<untreated_healthy>> = <<b>>$. The threshold is
         $t = <<b>> / (<<a>> + <<b>>) = <<t>>$.
@@ -168,9 +206,10 @@ chapter.worked(
     "when_to_treat",
     minutes=15,
     idea=r"""
-    Right decisions have losses here too, so begin with the regrets $a$ and $b$. Theorem 7.3 turns them into the
-    threshold. The partial risk needs the losses as given, not the regrets. For the ratio, use that the posterior odds
-    are the prior odds times the likelihood ratio.
+    Build the table, with an expected cost where the outcome is uncertain. Right decisions have losses here too, so go
+    on to the regrets $a$ and $b$. Theorem 7.3 turns them into the threshold. The partial risk needs the losses
+    themselves, not the regrets. For the ratio, use that the posterior odds are the prior odds times the likelihood
+    ratio.
     """,
 )
 

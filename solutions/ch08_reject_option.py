@@ -7,7 +7,7 @@ from bdt_course.exercises.authoring import Chapter
 from bdt_course.exercises.conditions import NO_NEGATIVES, ROWS_SUM_TO_ONE, SYMMETRIC, ZERO_DIAGONAL, Condition
 from bdt_course.exercises.expected import AnyOptimal, Between
 from bdt_course.exercises.form import PROBABILITY, Form
-from bdt_course.exercises.generators import different_sizes, random_distribution, random_joint, random_rows
+from bdt_course.exercises.generators import different_sizes, random_joint, random_rows
 from bdt_course.exercises.worked import fill
 
 chapter = Chapter("08_reject_option")
@@ -595,14 +595,20 @@ def by_best_threshold(belief, fees):
     return min(lists, key=lambda listed: belief[~listed].sum() + fees[listed.sum() - 1]).astype(int)
 
 
+def without_ties(rng, states):
+    """A posterior whose entries all differ, so that every way of sorting it gives one order."""
+    total, steps = 100 if states < 10 else 10_000, np.arange(states)
+    spare = total - steps.sum()
+    cuts = np.sort(rng.choice(spare - 1, states - 1, replace=False)) + 1
+    return rng.permutation(np.sort(np.diff(cuts, prepend=0, append=spare)) + steps) / total
+
+
 def list_problem(rng, states, steps):
-    """Drawn until one length is clearly best, and one list is best of that length."""
+    """Drawn until one length is clearly best."""
     while True:
-        belief, fees = random_distribution(rng, states), np.cumsum([0, *steps(states - 1)]).round(4)
-        falling = np.sort(belief)[::-1]
-        risks = fees - np.cumsum(falling)
-        best, second = np.argsort(risks)[:2]
-        if risks[second] > risks[best] + 1e-6 and np.all(np.diff(falling[best : best + 2]) < -1e-6):
+        belief, fees = without_ties(rng, states), np.cumsum([0, *steps(states - 1)]).round(4)
+        best, second = np.sort(fees - np.cumsum(np.sort(belief)[::-1]))[:2]
+        if second > best + 1e-6:
             return belief, fees
 
 

@@ -403,34 +403,47 @@ chapter.worked(
     "draw_cases",
     minutes=15,
     idea=r"""
-    Lay the priors end to end along $[0, 1)$. A uniform number falls in the stretch of state $k$ with probability
-    $p(k)$, so it picks the state. Then the Cholesky factor of that state gives the noise its covariance, and the mean
-    moves it into place.
+    The first feature is evidence about the state. So the state is drawn from the posterior given that feature, which
+    Bayes' theorem finds from one normal density for each state. Lay these probabilities end to end along $[0, 1)$, and
+    see where the uniform number falls.
+
+    Since $L$ is lower triangular, the first feature depends on the first entry of $z$ alone. To fix the one is to fix
+    the other, at the feature's distance from its mean, in standard deviations. The other entries of $z$ are independent
+    of it, and stay standard normal. The first column of $L$ then passes the news on to the correlated features.
     """,
 )
 
 
-def pick_states(prior, uniforms):
-    return np.searchsorted(np.cumsum(prior), uniforms, side="right")
+def given_the_first(prior, means, covariances, first):
+    """The posterior, and the first entry of z in each state."""
+    sds = np.sqrt(covariances[:, 0, 0])
+    leading = (first - means[:, 0]) / sds
+    return softmax(np.log(prior / sds) - leading**2 / 2), leading
 
 
-def stretched(states, means, factors, normals):
-    return means[states] + np.einsum("jab,jb->ja", factors[states], normals), states
+def stretched(belief, leading, means, factors, uniforms, normals):
+    states = np.searchsorted(np.cumsum(belief), uniforms)
+    noise = np.column_stack([leading[states], normals])
+    return means[states] + np.einsum("jab,jb->ja", factors[states], noise), states
 
 
 @exercise.answer
-def one_at_a_time(prior, means, covariances, uniforms, normals):
+def one_at_a_time(prior, means, covariances, first, uniforms, normals):
+    sds = np.sqrt(covariances[:, 0, 0])
+    leading = (first - means[:, 0]) / sds  # the first entry of z, in each state
+    joint = prior * np.exp(-(leading**2) / 2) / sds
     points, states = [], []
-    for u, z in zip(uniforms, normals, strict=True):
-        k = np.argmax(np.cumsum(prior) > u)  # the place of the first True
-        points.append(means[k] + np.linalg.cholesky(covariances[k]) @ z)
+    for u, rest in zip(uniforms, normals, strict=True):
+        k = np.argmax(np.cumsum(joint / joint.sum()) > u)  # the place of the first True
+        points.append(means[k] + np.linalg.cholesky(covariances[k]) @ [leading[k], *rest])
         states.append(k)
     return np.array(points), np.array(states)
 
 
 @exercise.answer
-def all_at_once(prior, means, covariances, uniforms, normals):
-    return stretched(pick_states(prior, uniforms), means, np.linalg.cholesky(covariances), normals)
+def all_at_once(prior, means, covariances, first, uniforms, normals):
+    belief, leading = given_the_first(prior, means, covariances, first)
+    return stretched(belief, leading, means, np.linalg.cholesky(covariances), uniforms, normals)
 
 
 def random_model(rng, states, features):
@@ -440,49 +453,77 @@ def random_model(rng, states, features):
     return random_distribution(rng, states), means, factors @ factors.mT
 
 
-@exercise.family("correlated features", points=2, cases=4)
-def model_and_noise(rng):
-    states, features, count = different_sizes(rng, largest=4)
-    # The prior is in hundredths, so these never fall on a boundary between two states.
-    uniforms = (rng.integers(100, size=count) + 0.5) / 100
-    return *random_model(rng, states, features), uniforms, rng.normal(size=(count, features)).round(1)
+def with_noise(rng, prior, means, covariances):
+    """No uniform number falls on a boundary between two states."""
+    first, count = rng.integers(-4, 5) / 2, rng.integers(5, 7)
+    ends = np.cumsum(given_the_first(prior, means, covariances, first)[0])
+    choices = (np.arange(100) + 0.5) / 100
+    uniforms = rng.choice(choices[abs(choices[:, None] - ends).min(axis=1) > 1e-4], count)
+    return prior, means, covariances, first, uniforms, rng.normal(size=(count, means.shape[1] - 1)).round(1)
 
 
-@exercise.family("a uniform number on the boundary between two states", points=1, cases=2)
-def on_a_boundary(rng):
-    _, means, covariances = random_model(rng, 3, 2)
-    # Sums of sixteenths are exact.
-    ends = np.sort(rng.choice(15, 2, replace=False) + 1) / 16
-    uniforms = rng.permutation([0, *ends, rng.integers(16) / 16])
-    return np.diff(ends, prepend=0, append=1), means, covariances, uniforms, rng.normal(size=(4, 2)).round(1)
+@exercise.family("any normal model", points=2.5, cases=4)
+def any_model(rng):
+    return with_noise(rng, *random_model(rng, *different_sizes(rng, 2, largest=4)))
+
+
+@exercise.family("the first feature is alike in all states", points=0.5, cases=3)
+def first_feature_alike(rng):
+    prior, means, covariances = random_model(rng, *different_sizes(rng, 2, largest=4))
+    means[:, 0], covariances[:, 0, 0] = means[0, 0], covariances[:, 0, 0].max()
+    return with_noise(rng, prior, means, covariances)
+
+
+@exercise.mistake("You draw the state from the prior. The first feature is known, and is evidence about the state.")
+def states_from_the_prior(prior, means, covariances, first, uniforms, normals):
+    _, leading = given_the_first(prior, means, covariances, first)
+    return stretched(prior, leading, means, np.linalg.cholesky(covariances), uniforms, normals)
+
+
+def overwritten(belief, means, covariances, first, uniforms, normals):
+    factors = np.linalg.cholesky(covariances)
+    points, states = stretched(belief, np.zeros(len(belief)), means, factors, uniforms, normals)
+    points[:, 0] = first
+    return points, states
 
 
 @exercise.mistake(
-    "A number that equals p(0) + … + p(k) belongs to the next state. The sum must exceed it, not merely reach it.",
-    family="a uniform number on the boundary between two states",
+    "You write `first` into a case that was drawn without it. Knowing it changes both the probabilities of the states "
+    "and the features that are correlated with it."
 )
-def boundary_to_the_left(prior, means, covariances, uniforms, normals):
-    return stretched(np.searchsorted(np.cumsum(prior), uniforms), means, np.linalg.cholesky(covariances), normals)
+def first_written_in(prior, means, covariances, first, uniforms, normals):
+    return overwritten(prior, means, covariances, first, uniforms, normals)
 
 
-@exercise.mistake("You multiplied the noise by the covariance, which squares it. Use its Cholesky factor.")
-def covariance_as_factor(prior, means, covariances, uniforms, normals):
-    return stretched(pick_states(prior, uniforms), means, covariances, normals)
+@exercise.mistake(
+    "Your states are right, but the other features take no notice of the first. Which z makes it equal `first`?",
+    family="the first feature is alike in all states",
+)
+def others_unmoved(prior, means, covariances, first, uniforms, normals):
+    belief, _ = given_the_first(prior, means, covariances, first)
+    return overwritten(belief, means, covariances, first, uniforms, normals)
+
+
+@exercise.mistake("The first entry of z is not the feature itself. Choose it so that the feature comes out as `first`.")
+def feature_as_noise(prior, means, covariances, first, uniforms, normals):
+    belief, _ = given_the_first(prior, means, covariances, first)
+    return stretched(belief, np.full(len(prior), first), means, np.linalg.cholesky(covariances), uniforms, normals)
+
+
+@exercise.mistake("The prior plays no part in your states. Weight each state's density by it.")
+def densities_alone(prior, means, covariances, first, uniforms, normals):
+    return all_at_once(np.ones(len(prior)), means, covariances, first, uniforms, normals)
 
 
 @exercise.mistake("You used the factor's transpose. For a row z, the product L z is `z @ L.T`, not `z @ L`.")
-def factor_transposed(prior, means, covariances, uniforms, normals):
-    return stretched(pick_states(prior, uniforms), means, np.linalg.cholesky(covariances).mT, normals)
+def factor_transposed(prior, means, covariances, first, uniforms, normals):
+    belief, leading = given_the_first(prior, means, covariances, first)
+    return stretched(belief, leading, means, np.linalg.cholesky(covariances).mT, uniforms, normals)
 
 
 @exercise.mistake("You scaled each feature by its own standard deviation, which loses the correlations.")
-def independent_features(prior, means, covariances, uniforms, normals):
-    return all_at_once(prior, means, covariances * np.eye(means.shape[1]), uniforms, normals)
-
-
-@exercise.mistake("Your states are equally likely. Each should own a stretch of [0, 1) as long as its prior.")
-def uniform_states(prior, means, covariances, uniforms, normals):
-    return all_at_once(np.full(len(prior), 1 / len(prior)), means, covariances, uniforms, normals)
+def independent_features(prior, means, covariances, first, uniforms, normals):
+    return all_at_once(prior, means, covariances * np.eye(means.shape[1]), first, uniforms, normals)
 
 
 # Exercise 9.6
@@ -844,7 +885,7 @@ chapter.leans_on("small_fit", MARKER)
 chapter.leans_on("stable_posterior", *LOGARITHMS)
 chapter.leans_on("bit_posterior", *LOGARITHMS)
 chapter.leans_on("plug_in_proof")
-chapter.leans_on("draw_cases", "To draw a case from ...")
+chapter.leans_on("draw_cases", "Our densities will be normal ...", "To draw a case from ...")
 chapter.leans_on("flag_novelties", *LOGARITHMS, "But a generative model also has the evidence ...")
 chapter.leans_on("posterior_with_gaps", "Our densities will be normal ...", "Suppose that a test tube is dropped ...")
 chapter.leans_on("risk_from_labels")

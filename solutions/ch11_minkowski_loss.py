@@ -432,75 +432,91 @@ chapter.worked(
     "window_risk",
     minutes=20,
     idea=r"""
-    Take a best window, and slide it to the right until its left end meets the lowest value inside it. No value drops
-    out on the way. So some best window starts at a value, and we need only try the intervals $[t_k,\, t_k + 2\delta]$.
-    The risk is the probability that the best of them leaves out.
+    The probability of a hit is $F(y + \delta) - F(y - \delta)$, and $F$ is linear between the edges. So as the window
+    slides, that probability changes at a steady rate until one of the window's ends meets an edge. A function made of
+    straight pieces has its greatest value at the end of a piece. We need only try the windows that start at an edge and
+    those that stop at one. The risk is the probability that the best of them leaves out.
     """,
 )
 
 
 @exercise.answer
-def from_each_left_end(values, probabilities, delta):
-    hits = [probabilities[(left <= values) & (values <= left + 2 * delta)].sum() for left in values]
-    return 1 - max(hits)
+def with_an_end_at_an_edge(edges, probabilities, delta):
+    totals = np.append(0, np.cumsum(probabilities))  # F at the edges. Between them, np.interp draws straight lines.
+    centres = np.append(edges + delta, edges - delta)
+    hits = np.interp(centres + delta, edges, totals) - np.interp(centres - delta, edges, totals)
+    return 1 - hits.max()
+
+
+def least_miss(centres, edges, probabilities, delta):
+    overlaps = np.diff(np.clip(edges, centres[:, None] - delta, centres[:, None] + delta), axis=1)
+    return 1 - np.max(overlaps / np.diff(edges) @ probabilities)
 
 
 @exercise.answer
-def from_each_right_end(values, probabilities, delta):
-    return min(probabilities[np.abs(y - values) > delta].sum() for y in values - delta)
+def by_overlaps(edges, probabilities, delta):
+    return min(least_miss(edges + shift, edges, probabilities, delta) for shift in (-delta, delta))
 
 
-@exercise.family("a few values", points=1)
-def few_values(rng):
-    return *random_target(rng, rng.integers(4, 7), span=16), rng.integers(1, 7) / 2
+def random_bars(rng, count):
+    return np.cumsum(rng.integers(1, 7, size=count + 1)), random_distribution(rng, count)
 
 
-@exercise.family("forty values, spread over a wide range", points=2, cases=3)
-def many_values(rng):
-    values, probabilities = random_target(rng, 40, span=120)
-    return values + 10**9 * (values // 40), probabilities, rng.integers(3, 12) / 2
+@exercise.family("a few bars", points=1)
+def few_bars(rng):
+    return *random_bars(rng, rng.integers(4, 7)), rng.integers(2, 8) / 2
 
 
-@exercise.mistake("You tried only windows centred on a value. The best centre may lie between two values.")
-def centred_on_values(values, probabilities, delta):
-    return ((np.abs(values - values[:, None]) > delta) @ probabilities).min()
-
-
-@exercise.mistake("Your window is `delta` wide. It reaches `delta` to each side of y.")
-def half_as_wide(values, probabilities, delta):
-    return from_each_left_end(values, probabilities, delta / 2)
-
-
-@exercise.mistake("An error of exactly `delta` is free, so the window includes both of its ends.")
-def open_window(values, probabilities, delta):
-    return from_each_left_end(values, probabilities, delta - 0.25)
-
-
-@exercise.mistake("This is the probability of a hit. The loss is paid on a miss.")
-def hits_for_misses(values, probabilities, delta):
-    return 1 - from_each_left_end(values, probabilities, delta)
-
-
-@exercise.mistake("You tried the values and the midpoints of neighbours. The best window may be centred on neither.")
-def midpoints_of_neighbours(values, probabilities, delta):
-    rising = np.sort(values)
-    centres = np.append(rising, (rising[:-1] + rising[1:]) / 2)
-    return ((np.abs(values - centres[:, None]) > delta) @ probabilities).min()
+@exercise.family("forty bars, spread over a wide range", points=2, cases=4)
+def many_bars(rng):
+    edges, probabilities = random_bars(rng, 40)
+    return edges + 10**9 * (np.arange(41) // 14), probabilities, rng.integers(3, 12) / 2
 
 
 @exercise.mistake(
-    "You tried only whole estimates. The values are whole numbers, but y need not be.",
-    family="forty values, spread over a wide range",
+    "You tried only windows centred on an edge, or halfway between two edges. The best centre may be neither. "
+    "Watch the window's ends.",
+    family="forty bars, spread over a wide range",
 )
-def whole_centres(values, probabilities, delta):
-    return from_each_left_end(values, probabilities, np.floor(delta))
+def all_midpoints(edges, probabilities, delta):
+    return least_miss(np.unique(edges + edges[:, None]) / 2, edges, probabilities, delta)
+
+
+@exercise.mistake("You tried only windows centred on an edge. What matters is where the window's two ends lie.")
+def centred_on_edges(edges, probabilities, delta):
+    return least_miss(edges, edges, probabilities, delta)
+
+
+@exercise.mistake("You tried only windows centred on a bar. If one neighbour is higher, it pays to lean towards it.")
+def centred_on_bars(edges, probabilities, delta):
+    return least_miss((edges[:-1] + edges[1:]) / 2, edges, probabilities, delta)
+
+
+@exercise.mistake("You tried only windows that start at an edge. The best one may start inside a bar.")
+def left_ends_only(edges, probabilities, delta):
+    return least_miss(edges + delta, edges, probabilities, delta)
+
+
+@exercise.mistake("You tried only windows that stop at an edge. The best one may stop inside a bar.")
+def right_ends_only(edges, probabilities, delta):
+    return least_miss(edges - delta, edges, probabilities, delta)
+
+
+@exercise.mistake("Your window is `delta` wide. It reaches `delta` to each side of y.")
+def half_as_wide(edges, probabilities, delta):
+    return by_overlaps(edges, probabilities, delta / 2)
+
+
+@exercise.mistake("This is the probability of a hit. The loss is paid on a miss.")
+def hits_for_misses(edges, probabilities, delta):
+    return 1 - by_overlaps(edges, probabilities, delta)
 
 
 # Exercise 11.7
 
 exercise = chapter.by_hand(
     "canteen",
-    parts={"meals": 1, "risk": 1, "switch": 1},
+    parts={"meals": 0.5, "risk": 1, "switch": 1.5},
     forms={"meals": Form(low=0, whole=True), "risk": NOT_NEGATIVE, "switch": Form(low="short")},
 )
 

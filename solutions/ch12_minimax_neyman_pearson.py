@@ -427,9 +427,14 @@ def positive_model(rng):
 @exercise.family("ties, zeros, and sizes from 0 to 1", points=0.5, cases=8)
 def awkward_model(rng):
     tied, free, useless = rng.integers(1, 5, size=2), rng.integers(1, 5), rng.integers(1, 5)
-    counts = np.array([tied, 2 * tied, [free, 0], [0, useless], [0, 0]])
-    counts = np.vstack([counts, 20 - counts.sum(axis=0)])
-    return rng.permutation(counts) / 20, rng.choice([0, 1, *rng.integers(1, 100, size=4) / 100])
+    counts = np.array([tied, 2 * tied, [free, 0], [0, useless]])
+    rows = rng.permutation(np.vstack([counts, 20 - counts.sum(axis=0)])) / 20
+    # What `sorted` does with a NaN depends on the version of Python, unless each side of the NaN is in order already.
+    before, after = (
+        sorted(side, key=lambda row: -row[0] / row[1] if row[1] else -np.inf)
+        for side in np.split(rows, [rng.integers(1, 5)])
+    )
+    return np.array([*before, [0, 0], *after]), rng.choice([0, 1, *rng.integers(1, 100, size=4) / 100])
 
 
 @exercise.mistake("Your ratio is upside down, or sorted the wrong way. Start where p(x | 0) / p(x | 1) is largest.")

@@ -59,7 +59,7 @@ def by_recalibrating(joint, forecast, loss):
     return [trusting - recalibrated, recalibrated - least]
 
 
-def forecasting_task(rng, reports, repeats):
+def forecasting_task(rng, reports, repeats, awkward):
     """Each state has a decision that suits it, one more is a compromise, and trusting never meets a tie."""
     states = int(rng.integers(2, 4))
     loss = rng.integers(10, 21, size=(states, states + 1)).astype(float)
@@ -67,23 +67,24 @@ def forecasting_task(rng, reports, repeats):
     loss[:, -1] = rng.integers(5, 9, size=states)
     while True:
         rows = random_rows(rng, reports, states)
-        if repeats:  # Two reports that are nearly equal, and with three states agree in their first entry.
+        if awkward:  # Two reports that are nearly equal, and with three states agree in their first entry.
             rows[-1] = (rows[0] + np.r_[np.zeros(states - 2), 0.001, -0.001]).round(3)
             rows[-2] = rows[1][::-1]  # And two that hold the same numbers in another order.
         risks = np.sort(rows @ loss, axis=1)
         if (risks[:, 1] - risks[:, 0]).min() > 1e-3 and len(set(map(tuple, rows))) == reports:
-            forecast = rng.permutation(np.vstack([rows, rows[rng.integers(reports, size=repeats)]]))
+            places = np.append(np.arange(reports), rng.integers(reports, size=repeats))
+            forecast = rows[rng.permutation(places) if awkward else np.sort(places)]
             return random_joint(rng, len(forecast), states), forecast, loss
 
 
-@exercise.family("every observation has its own report", points=1, cases=3)
-def distinct_reports(rng):
-    return forecasting_task(rng, 5, 0)
+@exercise.family("equal reports are neighbours", points=1, cases=4)
+def neighbouring_reports(rng):
+    return forecasting_task(rng, 3, 3, awkward=False)
 
 
-@exercise.family("some observations share a report", points=3, cases=6)
-def shared_reports(rng):
-    return forecasting_task(rng, 4, 4)
+@exercise.family("equal reports lie anywhere, and others look alike", points=3, cases=6)
+def scattered_reports(rng):
+    return forecasting_task(rng, 4, 4, awkward=True)
 
 
 @exercise.mistake("You used the risk that the forecast promises. Take its decisions, but charge them under the joint.")
@@ -98,8 +99,7 @@ def swapped(joint, forecast, loss):
 
 
 @exercise.mistake(
-    "Your recalibration sees x. It may see only the report, so first add up the rows of the joint that share one.",
-    family="some observations share a report",
+    "Your recalibration sees x. It may see only the report, so first add up the rows of the joint that share one."
 )
 def never_pooled(joint, forecast, loss):
     trusting, _, least = three_risks(joint, forecast, loss, range(len(joint)))
@@ -113,7 +113,7 @@ def pooled_by_decision(joint, forecast, loss):
 
 @exercise.mistake(
     "You compared the reports by their first entry. With more than two states, the rest of the row may differ.",
-    family="some observations share a report",
+    family="equal reports lie anywhere, and others look alike",
 )
 def pooled_by_first_entry(joint, forecast, loss):
     return costs_of_pooling(joint, forecast, loss, forecast[:, 0])
@@ -121,7 +121,7 @@ def pooled_by_first_entry(joint, forecast, loss):
 
 @exercise.mistake(
     "You compared the reports by their top probability. Different rows can share it.",
-    family="some observations share a report",
+    family="equal reports lie anywhere, and others look alike",
 )
 def pooled_by_top_entry(joint, forecast, loss):
     return costs_of_pooling(joint, forecast, loss, forecast.max(axis=1))
@@ -129,7 +129,7 @@ def pooled_by_top_entry(joint, forecast, loss):
 
 @exercise.mistake(
     "You pooled reports that are only nearly equal. Compare the rows exactly, without rounding.",
-    family="some observations share a report",
+    family="equal reports lie anywhere, and others look alike",
 )
 def pooled_after_rounding(joint, forecast, loss):
     return costs_of_pooling(joint, forecast, loss, map(tuple, forecast.round(2)))
@@ -137,7 +137,7 @@ def pooled_after_rounding(joint, forecast, loss):
 
 @exercise.mistake(
     "You pooled only neighbouring rows. Equal reports may lie anywhere in the table.",
-    family="some observations share a report",
+    family="equal reports lie anywhere, and others look alike",
 )
 def pooled_if_adjacent(joint, forecast, loss):
     return costs_of_pooling(joint, forecast, loss, np.cumsum(np.r_[0, np.diff(forecast, axis=0).any(axis=1)]))
@@ -582,7 +582,7 @@ chapter.worked(
 
 exercise = chapter.by_hand(
     "new_clinic",
-    parts={"posterior": 1, "threshold": 1, "prevalence": 1},
+    parts={"posterior": 0.5, "threshold": 2, "prevalence": 0.5},
     forms={"posterior": PROBABILITY, "threshold": PROBABILITY, "prevalence": PROBABILITY},
 )
 

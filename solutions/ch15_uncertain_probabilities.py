@@ -257,7 +257,7 @@ def opinions_unchanged(trust, priors, failures, flights):
 
 exercise = chapter.by_hand(
     "pair_of_satellites",
-    parts={"predictive": 1, "partial_risks": 1, "known_rate": 1},
+    parts={"predictive": 0.5, "partial_risks": 1.5, "known_rate": 1},
     forms={"predictive": DISTRIBUTION, "partial_risks": NOT_NEGATIVE, "known_rate": PROBABILITY},
 )
 
@@ -446,7 +446,7 @@ chapter.worked(
 # Exercise 15.5
 
 exercise = chapter.construction(
-    "half_the_risk",
+    "lower_risk",
     points=4,
     shapes={"estimates": ("n",)},
     conditions={"estimates": [Condition("last index", equals="flights")]},
@@ -454,17 +454,30 @@ exercise = chapter.construction(
 
 
 @exercise.numbers
-def half_the_risk_numbers(rng):
+def lower_risk_numbers(rng):
     flights, typical = rng.integers(3, 7), rng.integers(15, 76) / 100
-    # The range is nearly as wide as it can be, if a posterior mean is to halve the risk all over it.
-    rates = np.arange(1, 100) / 100
-    inside = rates[flights * (rates - typical) ** 2 <= 0.85 * rates * (1 - rates)]
-    return {"flights": flights, "rates": inside[[0, -1]], "typical": typical}
+    # The range is narrow or wide, so that the best weight is far from one half.
+    rates, reach = np.arange(1, 100) / 100, rng.choice([0.3, 0.35, 0.4, 2, 2.4, 2.8])
+    ends = rates[bias_to_variance(flights, rates, typical) <= reach][[0, -1]]
+    factor = np.ceil(100 * best_weight(flights, ends, typical) + 1) / 100
+    return {"flights": flights, "rates": ends, "typical": typical, "factor": factor}
+
+
+def bias_to_variance(flights, rates, typical):
+    """The squared bias of the constant `typical`, over the variance of the fraction."""
+    rates = np.asarray(rates)
+    return flights * (rates - typical) ** 2 / (rates * (1 - rates))
+
+
+def best_weight(flights, rates, typical):
+    """It is also the greatest ratio of the two risks, at that weight."""
+    worst = bias_to_variance(flights, rates, typical).max()
+    return worst / (1 + worst)
 
 
 @exercise.answer
-def halfway_to_typical(flights, rates, typical):
-    return {"estimates": (np.arange(flights + 1) / flights + typical) / 2}
+def at_the_best_weight(flights, rates, typical, factor):
+    return shrunk(best_weight(flights, rates, typical), flights, typical)
 
 
 def shrunk(weight, flights, typical):
@@ -472,8 +485,8 @@ def shrunk(weight, flights, typical):
 
 
 @exercise.answer
-def a_stronger_prior(flights, typical):
-    return shrunk(0.42, flights, typical)
+def a_stronger_prior(flights, rates, typical):
+    return shrunk(best_weight(flights, rates, typical) - 0.04, flights, typical)
 
 
 def worst_ratio(estimates, rates):
@@ -499,31 +512,31 @@ def beats_the_fraction(estimates, rates):
 
 
 @exercise.requires(
-    "You beat the fraction everywhere, but somewhere your state risk is more than half of its. "
+    "You beat the fraction everywhere, but somewhere your state risk is more than `factor` times its. "
     "A weak prior leaves too much variance, and a strong one too much bias at the ends.",
-    mistake=lambda flights, typical: shrunk(0.9, flights, typical),
+    mistake=lambda flights, typical: shrunk(0.5, flights, typical),
 )
-def halves_the_risk(estimates, rates):
-    return worst_ratio(estimates, rates) <= 0.5 + 1e-9
+def lowers_the_risk_enough(estimates, rates, factor):
+    return worst_ratio(estimates, rates) <= factor + 1e-9
 
 
 @exercise.working
-def half_the_risk_working(flights, rates, typical):
-    u, v = flights * typical, flights * (1 - typical)
-    biases, variances = (rates - typical) ** 2, rates * (1 - rates) / flights
+def lower_risk_working(flights, rates, typical, factor):
+    ends, weight = bias_to_variance(flights, rates, typical), best_weight(flights, rates, typical)
+    worst = ends.max()
+    u, v = flights * typical / worst, flights * (1 - typical) / worst
     return fill(
         r"""
-        Take $\lambda = 1/2$, which is the prior $\operatorname{Beta}(<<u>>, <<v>>)$. The risk is then at most half of
-        the fraction's when $(\omega - <<typical>>)^2 \le \omega(1 - \omega) / <<flights>>$. At the two ends of the
-        range the left side is $<<biases>>$, and the right side is $<<variances>>$. The left side is convex and the
-        right side concave, so the inequality holds between the ends too.
+        At the two ends of the range, $b(\omega)$ is $<<ends>>$, so $B = <<worst>>$. Take
+        $\lambda = B / (1 + B) = <<weight>>$, which is the prior $\operatorname{Beta}(<<u>>, <<v>>)$. The ratio of the
+        risks is then at most <<weight>>, which is below <<factor>>.
         """,
         **locals(),
     )
 
 
 chapter.worked(
-    "half_the_risk",
+    "lower_risk",
     minutes=15,
     idea=r"""
     The posterior mean under a Beta prior with mean $\mu$ is $\lambda\, c/m + (1 - \lambda)\, \mu$, for a weight
@@ -534,7 +547,10 @@ chapter.worked(
     \lambda^2\, \frac{\omega(1 - \omega)}{m} + (1 - \lambda)^2 (\omega - \mu)^2.
     $$
 
-    The first term asks for a small $\lambda$. The second, at the ends of the range, asks for a large one.
+    The first term asks for a small $\lambda$, and the second for a large one. Dividing by the fraction's risk leaves
+    $\lambda^2 + (1 - \lambda)^2\, b(\omega)$, where $b(\omega) = m (\omega - \mu)^2 / [\omega(1 - \omega)]$. This grows
+    on each side of $\mu$, so it has its greatest value $B$ at an end of the range. And $\lambda^2 + (1 - \lambda)^2 B$
+    is least at $\lambda = B / (1 + B)$, where it equals $\lambda$.
     """,
 )
 
@@ -707,7 +723,7 @@ chapter.leans_on("panel_forecast", "Theorem 15.3")
 chapter.leans_on("pair_of_satellites", "Theorem 15.3", "The flights are independent *given* ...")
 chapter.leans_on("good_news_proof", "Definition 15.1")
 chapter.leans_on(
-    "half_the_risk", "Definition 15.5", r"Let us find the curves ... \omega(1 - \omega)/m$.", "c = np.arange(4)"
+    "lower_risk", "Definition 15.5", r"Let us find the curves ... \omega(1 - \omega)/m$.", "c = np.arange(4)"
 )
 chapter.leans_on(
     "makers_reply",

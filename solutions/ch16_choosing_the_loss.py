@@ -323,12 +323,12 @@ def shop(rng, largest):
     return wealth, rng.permutation(damages), random_distribution(rng, 4)
 
 
-@exercise.family("no deductible", points=1)
-def full_cover(rng):
-    return *shop(rng, rng.uniform(0.6, 0.9)), 0.0
+@exercise.family("a small deductible, or none", points=1)
+def nearly_full_cover(rng):
+    return *shop(rng, rng.uniform(0.6, 0.9)), float(rng.integers(3))
 
 
-@exercise.family("a deductible", points=2)
+@exercise.family("a middling deductible", points=2)
 def part_cover(rng):
     wealth, damages, chances = shop(rng, rng.uniform(0.6, 0.9))
     return wealth, damages, chances, float(round(wealth * rng.uniform(0.18, 0.5)))
@@ -350,7 +350,7 @@ def square_root(wealth, damages, chances, deductible):
     return indifferent_at(wealth, damages, chances, np.minimum(damages, deductible), np.sqrt)
 
 
-@exercise.mistake("This is what she would pay for full cover. The deductible is still hers to bear.", "a deductible")
+@exercise.mistake("This is what she would pay for full cover. The deductible is still hers to bear.")
 def deductible_ignored(wealth, damages, chances, deductible):
     return by_halving(wealth, damages, chances, 0)
 
@@ -358,24 +358,26 @@ def deductible_ignored(wealth, damages, chances, deductible):
 @exercise.mistake(
     "You subtracted two certainty equivalents. The premium belongs inside the utility: once she has paid it she is "
     "poorer, and the risk that remains weighs more.",
-    family="a deductible",
+    family="a middling deductible",
 )
 def difference_of_equivalents(wealth, damages, chances, deductible):
     covered = np.exp(chances @ np.log(wealth - np.minimum(damages, deductible)))
     return covered - np.exp(chances @ np.log(wealth - damages))
 
 
-@exercise.mistake("Your policy pays the whole of a large damage. It pays only the part above.", "a deductible")
+@exercise.mistake("Your policy pays the whole of a large damage. It pays only the part above.", "a middling deductible")
 def pays_from_the_ground(wealth, damages, chances, deductible):
     return indifferent_at(wealth, damages, chances, np.where(damages > deductible, 0, damages))
 
 
-@exercise.mistake("She bears the whole deductible only if the damage is at least that large.", "a deductible")
+@exercise.mistake("She bears the whole deductible only if the damage is at least that large.", "a middling deductible")
 def deductible_always_paid(wealth, damages, chances, deductible):
     return by_halving(wealth, damages, chances, 0) - deductible
 
 
-@exercise.mistake("You charge her the whole deductible for a small damage. She bears only that damage.", "a deductible")
+@exercise.mistake(
+    "You charge her the whole deductible for a small damage. She bears only that damage.", "a middling deductible"
+)
 def deductible_for_any_damage(wealth, damages, chances, deductible):
     borne = np.where(damages > 0, deductible, 0)
     return max(indifferent_at(wealth, damages, chances, borne), 0)  # A search starts from a free policy.
@@ -560,14 +562,14 @@ def record(rng, saved):
     return forecasts, states, work, damage, retainer, saved
 
 
-@exercise.family("late work prevents all the damage", points=1, cases=3)
-def in_time(rng):
-    return record(rng, 1.0)
+@exercise.family("late work prevents all the damage, or nearly all", points=1, cases=3)
+def nearly_in_time(rng):
+    return record(rng, rng.integers(18, 21) / 20)
 
 
 @exercise.family("late work prevents most of it", points=2, cases=4)
 def rather_late(rng):
-    return record(rng, rng.integers(12, 20) / 20)
+    return record(rng, rng.integers(12, 18) / 20)
 
 
 @exercise.family("late work may prevent very little", points=2, cases=4)
@@ -584,6 +586,13 @@ def paid(forecasts, states, loss, believed=None):
 def summary(reserving, trusting):
     savings = reserving - trusting
     return savings.mean(), savings.std(ddof=1) / np.sqrt(len(savings))
+
+
+@exercise.mistake(
+    "This is the case as it was, with a crew that prevents all the damage. Which loss does `saved` change?"
+)
+def old_table(forecasts, states, work, damage, retainer, saved):
+    return year_by_year(forecasts, states, work, damage, retainer, 1)
 
 
 @exercise.mistake("The sign is reversed. A saving is what reserving always costs, minus what her decisions cost.")

@@ -95,3 +95,13 @@ def test_rationing_agrees_with_a_linear_program():
         rows = np.repeat(np.eye(len(joint)), loss.shape[1], axis=1)
         least = linprog((joint @ loss).ravel(), [doses], [supply], rows, np.ones(len(joint))).fun
         assert exercise.right[0](joint, loss, supply) == approx(least)
+
+
+def test_the_committee_agrees_with_a_search_of_all_changes():
+    exercise, rng = chapter(ID).exercises["derandomize"], np.random.default_rng(0)
+    for _ in range(20):
+        joint, loss, strategy, changes = exercise.recipes[0].generate(rng)
+        rows = [[coin, *np.eye(len(coin))[coin > 0]] for coin in strategy]
+        allowed = [each for each in map(np.array, product(*rows)) if (each != strategy).any(axis=1).sum() <= changes]
+        searched = np.einsum("xk,kd,nxd->n", joint, loss, allowed).min()
+        assert exercise.right[0](joint, loss, strategy, changes) == approx(searched)

@@ -137,3 +137,15 @@ def test_the_times_to_act_agree_with_the_shares_on_a_grid():
         low, high = exercise.right[0](rates, prior, loss)
         shares = expon.pdf(x[:, None], scale=1 / rates) * prior @ loss
         assert np.array_equal(shares[:, d] < shares[:, 1 - d], (low < x) & (x < high))
+
+
+def test_the_implied_prior_ends_just_where_the_strategy_stops_being_best():
+    exercise, rng = chapter(ID).exercises["implied_prior"], np.random.default_rng(0)
+    for recipe in exercise.recipes * 20:
+        likelihood, loss, strategy = recipe.generate(rng)
+        low, high = exercise.right[0](likelihood, loss, strategy)
+        priors = np.r_[np.arange(0.5, 100) / 100, low - 1e-9, low + 1e-9, high - 1e-9, high + 1e-9]
+        priors = priors[(priors > 0) & (priors < 1) & ~np.isclose(priors, low, 0, 1e-12)]
+        priors = priors[~np.isclose(priors, high, 0, 1e-12)]
+        shares = np.column_stack([priors, 1 - priors])[:, None] * likelihood @ loss
+        assert np.array_equal((shares.argmin(axis=2) == strategy).all(axis=1), (low < priors) & (priors < high))

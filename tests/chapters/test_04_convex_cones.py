@@ -102,3 +102,15 @@ def test_the_worst_excess_agrees_with_a_search_of_the_corners():
         shares = np.array(list(product(*zip(low, high, strict=True)))) * prior @ loss
         searched = (shares - shares.min(axis=1, keepdims=True)).max(axis=0)
         assert exercise.right[0](low, high, prior, loss) == approx(searched)
+
+
+def test_halving_with_the_library_is_exact_enough_for_the_second_opinion():
+    exercise, rng = chapter(ID).exercises["holds_until"], np.random.default_rng(0)
+    for recipe in exercise.recipes * 20:
+        start, end, loss = recipe.generate(rng)
+        low, high = 0, 1
+        for _ in range(40):
+            t = (low + high) / 2
+            same = bdt.decide((1 - t) * start + t * end, loss) == bdt.decide(start, loss)
+            low, high = (t, high) if same else (low, t)
+        assert exercise.rule(start, end, loss).fault(low) is None

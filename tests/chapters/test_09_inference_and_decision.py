@@ -205,3 +205,19 @@ def test_the_reject_option_at_equal_false_alarms(names):
     assert by_confidence[0] == by_evidence[0]
     phrase = "With {} of the familiar digits flagged, it catches {} of the nines, against {} for"
     text.says(phrase, by_confidence, by_evidence[1])
+
+
+def test_cases_drawn_given_the_first_feature_are_like_those_that_happen_to_have_it():
+    exercise, rng = chapter(ID).exercises["draw_cases"], np.random.default_rng(0)
+    for recipe in exercise.recipes * 2:
+        prior, means, covariances, first, _, normals = recipe.generate(rng)
+        noise = rng.random(4000), rng.normal(size=(4000, normals.shape[1]))
+        points, states = exercise.right[0](prior, means, covariances, first, *noise)
+        counts = rng.multinomial(400_000, prior)
+        free = np.vstack([rng.multivariate_normal(*each) for each in zip(means, covariances, counts, strict=True)])
+        near = abs(free[:, 0] - first) < 0.05
+        kept = np.repeat(np.arange(len(prior)), counts)[near]
+        assert points[:, 0] == approx(first)
+        assert np.eye(len(prior))[states].mean(axis=0) == approx(np.eye(len(prior))[kept].mean(axis=0), abs=0.04)
+        assert points.mean(axis=0) == approx(free[near].mean(axis=0), abs=0.15)
+        assert points.std(axis=0) == approx(free[near].std(axis=0), abs=0.15)

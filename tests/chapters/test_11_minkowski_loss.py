@@ -125,3 +125,12 @@ def test_the_circle_against_a_fine_grid():
         gaps = np.abs(np.linspace(0, period, 20_001)[:, None] - values)
         least = (np.minimum(gaps, period - gaps) ** 2 @ probabilities).min()
         assert exercise.right[0](values, probabilities, period) == approx(least)
+
+
+def test_the_best_window_agrees_with_sliding_it_over_a_grid():
+    exercise, rng = chapter(ID).exercises["window_risk"], np.random.default_rng(0)
+    for _ in range(30):
+        edges, probabilities, delta = exercise.recipes[0].generate(rng)
+        cells = 8 * np.diff(edges)
+        hits = np.convolve(np.repeat(probabilities / cells, cells), np.ones(round(16 * delta)))
+        assert exercise.right[0](edges, probabilities, delta) == approx(1 - hits.max())

@@ -24,7 +24,7 @@ HOMES = {
     for name, exercise in chapter(chapter_id).exercises.items()
     if isinstance(exercise, ConstructionExercise)
 }
-ANY_SIGN = {("useless_test", "loss"), ("confident_reject", "cost"), ("half_the_risk", "estimates"), ("skipper", "loss")}
+ANY_SIGN = {("useless_test", "loss"), ("confident_reject", "cost"), ("lower_risk", "estimates"), ("skipper", "loss")}
 every_construction = pytest.mark.parametrize("name", HOMES)
 
 
@@ -176,17 +176,18 @@ def upset(v, text):
     text.says("= {}$.", value)
 
 
-def half_the_risk(v, text):
+def lower_risk(v, text):
     counts, rates = np.arange(v.flights + 1), np.linspace(*v.rates, 50)[:, None]
     chances = stats.binom.pmf(counts, v.flights, rates)
     ours, fraction, constant = (
         (chances * (each - rates) ** 2).sum(axis=1) for each in (v.estimates, counts / v.flights, v.typical)
     )
-    assert (ours <= fraction / 2).all() and (constant > fraction / 2).any()
+    assert (ours <= v.factor * fraction).all() and (constant > v.factor * fraction).any()
     assert stats.binom.pmf(counts, v.flights, v.typical) @ v.estimates == approx(v.typical)
     a, b = text.numbers(r"\operatorname{Beta}({}, {})")
-    assert v.estimates == approx((counts + a) / (v.flights + a + b))
-    text.says("left side is $({}, {})$, and the right side is $({}, {})$", constant[[0, -1]], fraction[[0, -1]])
+    assert v.estimates == approx((counts + a) / (v.flights + a + b), rel=2e-3)
+    text.says("is $({}, {})$, so $B = {}$", (constant / fraction)[[0, -1]], max(constant / fraction))
+    text.says("at most {}, which is below {}", max(ours / fraction), v.factor)
 
 
 def steadier_and_worse(v, text):
