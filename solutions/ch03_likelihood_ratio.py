@@ -612,6 +612,16 @@ def falling_ratio_assumed(rates, prior, loss):
 
 
 @exercise.mistake(
+    "You always return the times from 0 to the crossing. Decision 0 may get the late times instead, or all, or none.",
+    family="any rates and any losses",
+)
+def early_times_assumed(rates, prior, loss):
+    gain, cost = stakes(prior, loss)
+    with np.errstate(invalid="ignore"):
+        return 0.0, np.log(gain * rates[0] / (cost * rates[1])) / (rates[0] - rates[1])
+
+
+@exercise.mistake(
     "Where there is no threshold, you never act. Decision 0 may be the better in both states.",
     family="any rates and any losses",
 )
