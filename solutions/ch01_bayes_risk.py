@@ -24,6 +24,10 @@ chapter = Chapter("01_bayes_risk")
 
 exercise = chapter.function("posterior_table", warm_up=True)
 
+exercise.self_check(
+    "Each row should sum to 1. An observation that is equally likely in all states should leave the prior as it was."
+)
+
 chapter.worked(
     "posterior_table",
     minutes=5,
@@ -95,6 +99,11 @@ def no_keepdims(likelihood, prior):
 # Exercise 1.2
 
 exercise = chapter.function("strategy_risk", warm_up=True)
+
+exercise.self_check(
+    "If every loss is 1, the risk is 1. Each pair of an observation and a state should enter once, with the loss "
+    "of the decision that the strategy takes there."
+)
 
 chapter.worked(
     "strategy_risk",
@@ -168,6 +177,18 @@ exercise = chapter.by_hand(
     "screening",
     parts={"posterior": 1, "partial_risks": 1, "risk": 1},
     forms={"posterior": PROBABILITY, "partial_risks": NOT_NEGATIVE, "risk": NOT_NEGATIVE},
+)
+
+exercise.self_check(
+    posterior="Count it out for 10,000 people. How many of the sick test positive, and how many of the healthy?",
+    partial_risks=(
+        "Both are given a positive test, so the prevalence has done its work. In which state does each decision cost "
+        "something?"
+    ),
+    risk=(
+        "This averages over everybody, whatever their result. Have you both kinds of error, each with its joint "
+        "probability?"
+    ),
 )
 
 chapter.worked(
@@ -357,6 +378,11 @@ chapter.worked(
 
 exercise = chapter.function("best_strategy", warm_up=True)
 
+exercise.self_check(
+    "Work out one row by hand, with one number for each decision. Adding 100 to every loss should change no "
+    "decision, and nor should halving a row of `joint`."
+)
+
 chapter.worked(
     "best_strategy",
     minutes=5,
@@ -441,6 +467,12 @@ def signs_dropped(joint, loss):
 # Exercise 1.6
 
 exercise = chapter.function("bakery_loss")
+
+exercise.self_check(
+    "Do the accounts of three days by hand: one with no trays, one with loaves left over, and one with customers "
+    "turned away. Each loaf is paid for, and then either sold or salvaged, never both. Which numbers count "
+    "loaves, and which trays?"
+)
 
 chapter.worked(
     "bakery_loss",
@@ -620,6 +652,12 @@ chapter.worked(
 # Exercise 1.8
 
 exercise = chapter.function("small_cupboard")
+
+exercise.self_check(
+    "With a shelf for every decision you should get the Bayes risk, and with one shelf the risk of the best "
+    "constant strategy. Reordering the columns of `loss` should change nothing. Can your search reach every "
+    "packing, and is one packing used at every observation?"
+)
 
 chapter.worked(
     "small_cupboard",

@@ -22,6 +22,11 @@ chapter = Chapter("02_randomized_strategies")
 
 exercise = chapter.function("randomized_risk", warm_up=True)
 
+exercise.self_check(
+    "If every loss is 1, the risk is 1. A strategy of zeros and ones should have the risk of the deterministic "
+    "one. Does p(x) enter exactly once?"
+)
+
 chapter.worked(
     "randomized_risk",
     minutes=5,
@@ -551,6 +556,11 @@ chapter.worked(
 
 exercise = chapter.function("trial_strategy")
 
+exercise.self_check(
+    "Each row should sum to 1 and be at least `floor` in every entry, even where p(x) = 0. With floors of 0 you "
+    "should get a Bayes strategy. In one row, could moving any probability lower the risk?"
+)
+
 chapter.worked(
     "trial_strategy",
     minutes=15,
@@ -634,6 +644,12 @@ def one_best_for_all(joint, loss, floor):
 # Exercise 2.8
 
 exercise = chapter.function("rationed_risk")
+
+exercise.self_check(
+    "A supply of 0 should give the Bayes risk without the last decision, and a supply of 1 the Bayes risk with "
+    "it. In between, the risk falls without jumps, and ever more slowly. Splitting a row of `joint` into two "
+    "halves should change nothing."
+)
 
 chapter.worked(
     "rationed_risk",

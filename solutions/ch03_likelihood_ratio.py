@@ -19,6 +19,11 @@ chapter = Chapter("03_likelihood_ratio")
 
 exercise = chapter.function("report", warm_up=True)
 
+exercise.self_check(
+    "A row that is likelier in state 0 should give more than 1. A zero in the first column gives exactly 0, and "
+    "one in the second exactly `np.inf`."
+)
+
 chapter.worked(
     "report",
     minutes=5,
@@ -203,6 +208,12 @@ def odds_as_prevalence(prevalence, loss_if_sick, loss_if_healthy, ratio):
 # Exercise 3.3
 
 exercise = chapter.function("best_between", warm_up=True)
+
+exercise.self_check(
+    "The intervals should cover 0 to infinity, and neighbours should tie at the end that they share. Reordering "
+    "the decisions should only reorder the rows. Can a later rival undo the bound from an earlier one? What does "
+    "a parallel rival do?"
+)
 
 chapter.worked(
     "best_between",
@@ -642,6 +653,12 @@ def no_threshold_means_always(rates, prior, loss):
 # Exercise 3.7
 
 exercise = chapter.function("panel_log_ratio")
+
+exercise.self_check(
+    "Try one test by hand: in each state, in which two ways can the clerk come to write a 1? With `slip` = 0.5 "
+    "the result should be 0, and with `slip` = 1 it should be as for the opposite record with no slips. Writing "
+    "the panel out twice should double it."
+)
 
 chapter.worked(
     "panel_log_ratio",

@@ -120,6 +120,11 @@ def only_normalized(prior, loss_of_home, loss_of_treating, pi_0, pi_1):
 
 exercise = chapter.function("cone_matrix", warm_up=True)
 
+exercise.self_check(
+    "Row `d` should be all zeros. At a point where `d` beats a rival, that rival's entry of `matrix @ pi` should "
+    "be negative. Doubling one state's prior should double its column."
+)
+
 chapter.worked(
     "cone_matrix",
     minutes=10,
@@ -244,6 +249,11 @@ chapter.worked(
 # Exercise 4.4
 
 exercise = chapter.function("cone_owner", warm_up=True)
+
+exercise.self_check(
+    "At the origin all decisions tie, so you should get `order[0]`. Where nothing ties, `order` should make no "
+    "difference: try `[2, 0, 1]`. Do you return a decision, or a place in `order`?"
+)
 
 chapter.worked(
     "cone_owner",

@@ -221,6 +221,12 @@ def diagonal_ignored(rates, prior, loss):
     return by_algebra(rates, prior, loss * (1 - np.eye(2)))
 
 
+exercise.self_check(
+    "With equal rates in both states, `w` should be all zeros, and `w0` depend on the prior and the losses alone. "
+    "Adding a constant to a row of `loss` should change nothing. Compare your score at x = 0 with the two Poisson "
+    "probabilities there."
+)
+
 chapter.worked(
     "count_rule",
     minutes=20,
@@ -506,6 +512,12 @@ def zero_counts_as_negative(points, signs):
     return weights, offset, corrections
 
 
+exercise.self_check(
+    "Trace the first two corrections by hand, with `w0` as well as `w`. The first row is always a mistake. "
+    "Reversing every sign should negate `w` and `w0` and keep the count, and at the end every row's score should "
+    "have its sign."
+)
+
 chapter.worked(
     "train_perceptron",
     minutes=20,
@@ -662,6 +674,12 @@ def alternating(points):
 def zeros_left(points):
     return np.sign(dependence(points).round(9))
 
+
+exercise.self_check(
+    "Of four points in the plane, either two segments cross or one point lies in the triangle of the others: draw "
+    "both. Shifting all points by one vector keeps a labelling impossible. If you use coefficients, do they sum "
+    "to 0, and combine the points to 0?"
+)
 
 chapter.worked(
     "impossible_signs",

@@ -72,6 +72,11 @@ def plain_mean(likelihood, prior):
     return joint.argmax(axis=1), 1 - (joint.max(axis=1) / joint.sum(axis=1)).mean()
 
 
+exercise.self_check(
+    "If the columns of `likelihood` are equal, you should always name the class of greatest prior, and err with "
+    "the rest of the prior. Does a rare observation count for less in your error than a common one?"
+)
+
 chapter.worked(
     "likeliest",
     minutes=10,
@@ -129,6 +134,11 @@ def wrong_end(joint, size):
 def hit_rate(joint, size):
     return 1 - unlisted_mass(joint, size)
 
+
+exercise.self_check(
+    "With `size` = 1 you should get the Bayes error, and with all the classes listed 0. A longer list never does "
+    "worse. Print what you keep of one row: is it `size` entries, chosen for that row?"
+)
 
 chapter.worked(
     "shortlist_error",
@@ -299,6 +309,14 @@ def ramp_working(length, prior, cut):
     )
 
 
+exercise.self_check(
+    boundary="Put your value into both joint densities, each with its prior. They should be equal.",
+    bayes_error="Shade the area under the lower of the two joint densities. It cannot exceed the smaller prior.",
+    removable=(
+        "It would be 0 if `cut` were at the boundary. Which area lies between those two places, and between the curves?"
+    ),
+)
+
 chapter.worked(
     "ramp",
     minutes=20,
@@ -427,6 +445,11 @@ def not_sorted(means, sds, prior):
 def farthest_first(means, sds, prior):
     return sorted(by_completed_square(means, sds, prior), key=abs, reverse=True)
 
+
+exercise.self_check(
+    "Put each of your points into both densities, each times its prior: the two should be equal. Exchanging the "
+    "classes should change nothing. With equal priors and equal `sds` you should get the midpoint."
+)
 
 chapter.worked(
     "crossings",
@@ -742,6 +765,12 @@ def every_cut_used(joint, cuts):
 def one_cut_spare(joint, cuts):
     return min(every_cut_used(joint, cuts), every_cut_used(joint, max(cuts - 1, 0)))
 
+
+exercise.self_check(
+    "With no cuts you should get the error of the best single class, and with a cut allowed at every gap the "
+    "Bayes error. Reversing the rows should change nothing. May your strategy start in any class, return to an "
+    "earlier one, and leave cuts unused?"
+)
 
 chapter.worked(
     "few_cuts_error",

@@ -65,6 +65,11 @@ def transposed_loss(counts, prior, loss):
     return by_rates(counts, prior, loss.T)
 
 
+exercise.self_check(
+    "Multiplying one row of `counts` by 10 should change nothing. If every loss is 1 the result is 1, and if "
+    "`prior` has the study's own shares it is the study's average loss."
+)
+
 chapter.worked(
     "deployed_risk",
     minutes=15,
@@ -338,6 +343,11 @@ def transposed_utility(posterior, utility):
     return np.argmax(posterior @ utility.T, axis=1)
 
 
+exercise.self_check(
+    "Where the state is certain, you should pick the greatest entry of its row of `utility`. Adding 100 to every "
+    "utility should change no decision."
+)
+
 chapter.worked(
     "most_useful",
     minutes=8,
@@ -486,6 +496,11 @@ def fee_for_all(bad, amounts, interest, recovery, fee):
     return positive_gains(bad, amounts, interest, recovery, 0) - fee * len(bad)
 
 
+exercise.self_check(
+    "Do the accounts for one applicant with `bad` = 0, and one with `bad` = 1: what goes out, and what comes "
+    "back? One more applicant should never lower the total, and a huge `fee` should make it 0."
+)
+
 chapter.worked(
     "lending_profit",
     minutes=20,
@@ -597,6 +612,12 @@ def flags_something(scores, states, loss):
 def spares_something(scores, states, loss):
     return best_among([*np.unique(scores)[1:], np.inf], scores, states, loss)
 
+
+exercise.self_check(
+    "Apply your threshold to the cases, and see whether their average loss is the one that you return. Adding 100 "
+    "to every loss should add just 100 to it. Can your search find both of the constant rules, and does it keep "
+    "equal scores together?"
+)
 
 chapter.worked(
     "tuned_threshold",
@@ -729,6 +750,12 @@ def closed_above(posterior, decisions, loss, k, d):
     values, taken = break_even_values(posterior, decisions, loss, k, d)
     return [values[~taken].max(initial=-np.inf), min(values[taken], default=values.max())]
 
+
+exercise.self_check(
+    "Put a finite end of your interval into `loss`: all her decisions should be optimal, and one should tie with "
+    "a rival. If she never took `d` there is no upper bound, and if she always did there is no lower one. More "
+    "cases can only narrow the interval."
+)
 
 chapter.worked(
     "implied_loss",

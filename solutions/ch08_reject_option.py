@@ -86,6 +86,17 @@ def scheme_working(right, wrong, blank, confidence):
     )
 
 
+exercise.self_check(
+    epsilon=(
+        "Adding one number to all three marks, or doubling them, should not change it. A blank worth as much as a "
+        "wrong answer would have loss 1."
+    ),
+    threshold="At your threshold, the expected points for answering should equal `blank`.",
+    expected_points=(
+        "These are in points, not losses, and neither can be below `blank`. Decide each question separately."
+    ),
+)
+
 chapter.worked(
     "marking_scheme",
     minutes=12,
@@ -155,6 +166,11 @@ def by_lead(posterior, epsilon):
     ordered = np.sort(posterior, axis=1)
     return np.where(ordered[:, -1] - ordered[:, -2] >= 1 - 2 * epsilon, posterior.argmax(axis=1), posterior.shape[1])
 
+
+exercise.self_check(
+    "Compare the two partial risks in one row by hand. A certain state is never rejected, and a larger `epsilon` "
+    "should never reject more. Is reject numbered by the count of states?"
+)
 
 chapter.worked(
     "answer_or_reject",
@@ -301,6 +317,11 @@ def zero_for_nan(confidence, correct, thresholds):
     return np.nan_to_num(by_masks(confidence, correct, thresholds))
 
 
+exercise.self_check(
+    "A threshold equal to the least confidence should give a reject rate of 0 and the overall error. One above "
+    "the greatest gives 1 and `np.nan`. Which cases does each of your two fractions divide by?"
+)
+
 chapter.worked(
     "measured_rates",
     minutes=15,
@@ -408,6 +429,12 @@ def never_splits(joint, budget):
     return errors[order][np.cumsum(mass[order]) > budget + 1e-9].sum()
 
 
+exercise.self_check(
+    "A budget of 0 should give the Bayes error, and a budget of 1 should give 0. In between, the error falls "
+    "without jumps, and ever more slowly. The budget is probability, not a count of rows: splitting a row of "
+    "`joint` into two halves should change nothing."
+)
+
 chapter.worked(
     "least_error",
     minutes=40,
@@ -491,6 +518,12 @@ def reader_averaged_first(posterior, loss, reader, fee):
     risks = posterior @ loss
     return np.minimum(risks.min(axis=1), fee + (risks * (posterior @ reader)).sum(axis=1))
 
+
+exercise.self_check(
+    "With a huge `fee` you should get the least partial risk without the reader. If every loss is 1 you should "
+    "get 1, even with `fee` = 0. For a state that is certain, work out by hand what referring costs: the fee "
+    "once, and the reader's expected loss."
+)
 
 chapter.worked(
     "with_a_reader",

@@ -19,6 +19,15 @@ exercise = chapter.by_hand(
     forms={"variance": NOT_NEGATIVE, "posterior": PROBABILITY},
 )
 
+exercise.self_check(
+    variance="It should lie between the two `variances`, and nearer that of the larger group.",
+    boundary=(
+        "With a prevalence of 1/2 it would be midway between the means. It moves from there to the side of the state "
+        "that is rarer at your clinic."
+    ),
+    posterior="Your method should give 1/2 at the boundary. Does it use the shared variance, and the clinic's prior?",
+)
+
 chapter.worked(
     "small_fit",
     minutes=15,
@@ -128,6 +137,11 @@ def odds_upside_down(counts, means, variances, prevalence, level):
 
 exercise = chapter.function("stable_posterior", warm_up=True)
 
+exercise.self_check(
+    "Each row should sum to 1, and a row of equal entries should give the prior. Subtracting 5000 from one row "
+    "alone should change nothing in any row."
+)
+
 chapter.worked(
     "stable_posterior",
     minutes=10,
@@ -182,6 +196,12 @@ def prior_left_out(log_likelihood, prior):
 # Exercise 9.3
 
 exercise = chapter.function("bit_posterior")
+
+exercise.self_check(
+    "`np.exp` of each row should sum to 1, and a new patient who is all blanks should get the log prior. Add a "
+    "question that every training patient left blank: nothing should change. Do you count `a` for each question "
+    "and each state separately?"
+)
 
 chapter.worked(
     "bit_posterior",
@@ -530,6 +550,11 @@ def independent_features(prior, means, covariances, first, uniforms, normals):
 
 exercise = chapter.function("flag_novelties", warm_up=True)
 
+exercise.self_check(
+    "Adding one number to both tables should change nothing, even -5000. Score a new case just below the j-th "
+    "lowest reference score, and one just above it: only the first is flagged. Does your score use every state?"
+)
+
 chapter.worked(
     "flag_novelties",
     minutes=15,
@@ -754,6 +779,12 @@ def uniform_when_nothing_is_seen(prior, means, covariances, x):
 # Exercise 9.8
 
 exercise = chapter.function("risk_from_labels")
+
+exercise.self_check(
+    "With equal losses you should get the Bayes risk. The result lies between the new Bayes risk and the risk of "
+    "the best constant decision. Reordering the columns of `old_loss` should change nothing. Is every label that "
+    "the box can show counted, with one response for each?"
+)
 
 chapter.worked(
     "risk_from_labels",

@@ -29,6 +29,11 @@ def risk_of(joint, targets, estimates):
 
 exercise = chapter.function("regression_function", warm_up=True)
 
+exercise.self_check(
+    "Each result should lie between the least and the greatest target. Halving a row of `joint` should not change "
+    "its result."
+)
+
 chapter.worked(
     "regression_function",
     minutes=5,
@@ -84,6 +89,12 @@ def column_sums(joint, targets):
 # Exercise 10.2
 
 exercise = chapter.function("relative_estimates")
+
+exercise.self_check(
+    "If t is sure to be 2, the moments are `[1/4, 1/2, 2, 4]`, the estimate 2 and its risk 0. No risk exceeds 1, "
+    "which is that of estimating 0. For a t that is 1 or 2 with equal chances, compute the loss directly at your "
+    "estimate and on either side of it."
+)
 
 chapter.worked(
     "relative_estimates",
@@ -230,6 +241,19 @@ exercise = chapter.by_hand(
     "ferry",
     parts={"noise_floor": 1, "risk": 1, "blind_risk": 1},
     forms={"noise_floor": NOT_NEGATIVE, "risk": NOT_NEGATIVE, "blind_risk": NOT_NEGATIVE},
+)
+
+exercise.self_check(
+    noise_floor=(
+        "It is in square minutes, and should lie between the two seas' variances, nearer that of the likelier sea."
+    ),
+    risk=(
+        "It would equal the noise floor if the captain announced the two means. What does each miss add, and how often?"
+    ),
+    blind_risk=(
+        "The timetable owes nothing to `announced`. Which one time is best? With equal means, its risk would be the "
+        "noise floor."
+    ),
 )
 
 chapter.worked(
@@ -439,6 +463,12 @@ chapter.worked(
 
 exercise = chapter.function("excess_from_repeats")
 
+exercise.self_check(
+    "Simulate two labels with two cases each, and `y` equal to the true means. Over many runs your result should "
+    "average 0, so it must sometimes be negative. Then try groups of unequal size and spread. Two labels stay two "
+    "groups even if they share an estimate."
+)
+
 chapter.worked(
     "excess_from_repeats",
     minutes=25,
@@ -554,6 +584,12 @@ def pooled(x, t, y):
 # Exercise 10.7
 
 exercise = chapter.function("timer_settings")
+
+exercise.self_check(
+    "With a steady flow and `price` = 0, the sprinkler should make up the mean shortfall, if there is one. For "
+    "one forecast, average the diary's losses at your setting and on either side of it. One setting serves all "
+    "those nights, even ones on which the rain exceeds `need`."
+)
 
 chapter.worked(
     "timer_settings",

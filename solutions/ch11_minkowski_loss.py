@@ -28,6 +28,11 @@ def risks_at(places, values, probabilities, q):
 
 exercise = chapter.function("minkowski_risk", warm_up=True)
 
+exercise.self_check(
+    "The result is never negative, and a sure target gives its own loss. Doubling `values` and `y` should "
+    "multiply the result by `2 ** q`."
+)
+
 chapter.worked(
     "minkowski_risk",
     minutes=5,
@@ -86,6 +91,11 @@ def rooted(values, probabilities, y, q):
 # Exercise 11.2
 
 exercise = chapter.function("weighted_median", warm_up=True)
+
+exercise.self_check(
+    "At most half of the probability should lie strictly below your result, and at most half strictly above. "
+    "Shuffling both arrays in the same way should still give a median: do they stay paired when you sort?"
+)
 
 chapter.worked(
     "weighted_median",
@@ -240,6 +250,11 @@ chapter.worked(
 # Exercise 11.4
 
 exercise = chapter.function("concave_estimate", warm_up=True)
+
+exercise.self_check(
+    "Compute the expected loss at your estimate and at each of the values: none should do better. Is the power "
+    "taken of each error, before the average?"
+)
 
 chapter.worked(
     "concave_estimate",
@@ -624,6 +639,12 @@ def switch_downwards(demand, probabilities, short, wasted):
 # Exercise 11.8
 
 exercise = chapter.function("circular_risk")
+
+exercise.self_check(
+    "Turning all the values round the circle by one amount should change nothing. Values that lie close together "
+    "should give their ordinary variance, even across the point 0. Compare your result with a fine grid of "
+    "estimates: none should do better."
+)
 
 chapter.worked(
     "circular_risk",

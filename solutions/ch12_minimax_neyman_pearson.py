@@ -81,6 +81,11 @@ def two_states_only(likelihood, loss, strategy):
     return risks_by_state(likelihood, loss, strategy)[:2].max()
 
 
+exercise.self_check(
+    "For a strategy that always takes one decision, you should get the greatest entry of that column of `loss`. "
+    "The state is fixed before the observation is drawn: do you finish each state's risk before you compare them?"
+)
+
 chapter.worked(
     "worst_case",
     minutes=10,
@@ -174,6 +179,15 @@ def screening_working(sensitivity, specificity, coin, false_alarm):
         **locals(),
     )
 
+
+exercise.self_check(
+    risk="This minimax strategy has the same risk in both states. In which state do you know every cost?",
+    miss=(
+        "With your value, a sick person's expected loss should equal a healthy one's. How can a sick person go "
+        "untreated?"
+    ),
+    prior="Under your prior the two decisions should tie at the result where the coin is tossed, and only there.",
+)
 
 chapter.worked(
     "minimax_screening",
@@ -288,6 +302,12 @@ def ceiling_not_freed(likelihood, loss, priors):
 def two_towns_only(likelihood, loss, priors):
     return greatest_bayes_risk(likelihood, loss, priors[:2])
 
+
+exercise.self_check(
+    "If all rows of `priors` are the same, you should get that prior's Bayes risk. Subtracting 100 from every "
+    "loss should subtract 100. Reshape the solver's unknowns into a strategy: do its rows sum to 1, and is its "
+    "risk in the worst town your result?"
+)
 
 chapter.worked(
     "guarded_risk",
@@ -708,6 +728,12 @@ def never_the_opposite(sizes, powers, level):
 def mirrored_in_the_diagonal(sizes, powers, level):
     return highest_mixture(np.r_[0, 1, sizes, powers], np.r_[0, 1, powers, sizes], level)
 
+
+exercise.self_check(
+    "The result is never below `level`, and never falls when a kit is added. Rewiring a kit, so that it alarms "
+    "just when it was silent, should change nothing. As `level` grows, the power should follow a concave curve "
+    "from (0, 0) to (1, 1)."
+)
 
 chapter.worked(
     "best_power",

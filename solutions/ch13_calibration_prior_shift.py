@@ -244,6 +244,11 @@ def bins_span_the_reports(reports, outcomes, bins):
     return np.abs(np.histogram(reports, bins, weights=reports - outcomes)[0]).sum() / len(reports)
 
 
+exercise.self_check(
+    "With one bin you should get the distance between the mean report and the frequency of the event. Is a report "
+    "of 1 counted? Does a bin with twice the cases count twice as much, and can two bins cancel?"
+)
+
 chapter.worked(
     "binned_gap",
     minutes=15,
@@ -428,6 +433,12 @@ def stationary_point(belief, power, stake):
     return (log_odds(belief) + np.log(stake)) / (power - 1) if power != 1 else by_calculus(belief, power, stake)
 
 
+exercise.self_check(
+    "With `power` = 2 and `stake` = 1, honesty is best. A higher stake should never lower the report. Plot the "
+    "expected score against s, for a power above 1 and one below, and see whether your report is its lowest "
+    "point."
+)
+
 chapter.worked(
     "best_report",
     minutes=20,
@@ -569,6 +580,11 @@ def ratio_inverted(forecast, old_prior, new_prior):
 def not_normalized(forecast, old_prior, new_prior):
     return forecast * new_prior / old_prior
 
+
+exercise.self_check(
+    "Each row should sum to 1. Equal priors should change nothing, and a row equal to `old_prior` should become "
+    "`new_prior`."
+)
 
 chapter.worked(
     "under_new_prior",
@@ -772,6 +788,12 @@ def factor_inverted(reports, evidence, prevalence):
 def only_the_sick_reweighted(reports, evidence, prevalence):
     return prevalence / odds_factor(reports, evidence, prevalence)
 
+
+exercise.self_check(
+    "Correct each report from your result to `prevalence`. Averaged with the weights `evidence`, the corrected "
+    "reports should come to `prevalence`. If the reports as they stand already do so, the answer is `prevalence` "
+    "itself."
+)
 
 chapter.worked(
     "training_prior",

@@ -69,6 +69,11 @@ def uniform_prior(joint, loss):
     return loss.mean(axis=0).min() - (joint @ loss).min(axis=1).sum()
 
 
+exercise.self_check(
+    "The value is never negative, and it is 0 if all rows of `joint` are proportional. Adding 100 to every loss "
+    "should change nothing."
+)
+
 chapter.worked(
     "worth",
     minutes=10,
@@ -177,6 +182,17 @@ def appraisal_working(sensitivity, specificity, untreated, treatment, price):
         **locals(),
     )
 
+
+exercise.self_check(
+    useful=(
+        "At each end, treating and not treating should tie after one of the two results. Which result belongs to "
+        "which end?"
+    ),
+    greatest="The value is made of two straight pieces. They meet where you would be undecided without the test.",
+    break_even=(
+        "It should lie on the rising piece, above the lower end of `useful`. Work out the value there: is it `price`?"
+    ),
+)
 
 chapter.worked(
     "appraisal",
@@ -411,6 +427,12 @@ def pays_afterwards(joint, loss, price):
     return np.minimum(unaided, shares.min(axis=2) + price * joint.sum(axis=2)).sum()
 
 
+exercise.self_check(
+    "With a huge `price` you should get the Bayes risk from x alone, and with a price of 0 that from both "
+    "results. If you buy after every x, you pay `price` exactly once in all. Are the loss and the price on the "
+    "same scale when you compare them?"
+)
+
 chapter.worked(
     "second_opinion",
     minutes=25,
@@ -575,6 +597,12 @@ def cheapest_first(likelihoods, prices, prior, loss):
     return listed_order(likelihoods[order], prices[order], prior, loss)
 
 
+exercise.self_check(
+    "With huge prices you should get the least risk under the prior, and with free tests the Bayes risk from all "
+    "the results. Listing the tests in another order should change nothing. May your second test depend on the "
+    "result of the first?"
+)
+
 chapter.worked(
     "best_plan",
     minutes=35,
@@ -676,6 +704,11 @@ def forced_verdict(results, likelihood, lower, upper):
     return (verdict if verdict >= 0 else int(log_ratios(results, likelihood).sum() < 0)), taken
 
 
+exercise.self_check(
+    "Print the running sum, in natural logarithms. Results that favour state 0 should raise it. The result that "
+    "takes it across a threshold counts as used, even if it is the last."
+)
+
 chapter.worked(
     "sequential_verdict",
     minutes=10,
@@ -771,6 +804,12 @@ def cut_short(chance, rise, fall, lower, upper):
     visits = np.linalg.solve(np.eye(size) - moves, np.eye(size) - np.linalg.matrix_power(moves, 200))[-lower - 1]
     return chance * visits[-rise:].sum(), visits.sum()
 
+
+exercise.self_check(
+    "With `chance` = 0.5, steps of 1 and ends at -2 and 2, you should get 0.5 and 4 tests. With steps of 2 and "
+    "the same ends, the first test settles it. Does a score that jumps past an end stop there, like one that "
+    "lands on it?"
+)
 
 chapter.worked(
     "score_card",

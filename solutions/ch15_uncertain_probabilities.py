@@ -27,6 +27,18 @@ exercise = chapter.by_hand(
     },
 )
 
+exercise.self_check(
+    plug_in=(
+        "Try your length and the one before it: the decision should change between them. The length counts the "
+        "failures too."
+    ),
+    predictive="Try your length and the one before it. Does the prior add to both the failures and the flights?",
+    excess=(
+        "Both partial risks are judged by the predictive, at the length `plug_in`. At the length `predictive` the "
+        "difference would be negative."
+    ),
+)
+
 chapter.worked(
     "parting",
     minutes=10,
@@ -145,6 +157,12 @@ def judged_by_the_fraction(failures, u, v, value, premium):
 # Exercise 15.2
 
 exercise = chapter.function("panel_forecast")
+
+exercise.self_check(
+    "With one engineer you should get her own predictive, and with no flights the trusted average of the prior "
+    "means. The new weights should sum to 1. Does each use the probability of the record averaged over that "
+    "engineer's whole prior?"
+)
 
 chapter.worked(
     "panel_forecast",
@@ -603,6 +621,12 @@ chapter.worked(
 # Exercise 15.7
 
 exercise = chapter.function("stays_on_the_pad")
+
+exercise.self_check(
+    "The result should rise with `weight`, and be 1/2 at the expected total thrust. For one untested engine, the "
+    "variance is `tau**2 + sigma**2`, and after very many tests nearly `sigma**2`. Over several engines, do you "
+    "add variances or standard deviations?"
+)
 
 chapter.worked(
     "stays_on_the_pad",

@@ -23,6 +23,17 @@ exercise = chapter.by_hand(
     forms={"utilities": Form(low=0, high=1, falling=True), "threshold": PROBABILITY},
 )
 
+exercise.self_check(
+    utilities=(
+        "Put your two values back into both gambles. Each gamble's expected utility should equal that of its sure "
+        "outcome."
+    ),
+    threshold=(
+        "Write the outcome of each decision in each state. At your threshold the two expected utilities should be "
+        "equal."
+    ),
+)
+
 chapter.worked(
     "own_threshold",
     minutes=12,

@@ -65,6 +65,7 @@ def verdict_html(verdict: Verdict, label: str = "", extras: Sequence[str] = ()) 
     if verdict.message:
         blocks.append(prose_html(verdict.message))
     blocks += [f"<strong>Hint.</strong> {prose_html(hint)}" for hint in verdict.hints]
+    blocks += [f"<strong>What to check.</strong> {prose_html(text)}" for text in verdict.self_checks]
     first_failure = next((part for part in verdict.parts if part.illustration), None)
     blocks += [_part_html(part, unfolded=part is first_failure) for part in verdict.parts]
     if verdict.traceback:

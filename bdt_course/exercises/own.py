@@ -46,7 +46,8 @@ class Practice:
     def __repr__(self) -> str:
         numbers = [f"{name} = {show(value)}" for name, value in self.verdict.given.items()]
         parts = [f"{part.title}: {'right' if part.passed else part.remark}" for part in self.verdict.parts]
-        return "\n".join(filter(None, [self.title, *numbers, self.verdict.message, *parts, *self.verdict.hints]))
+        advice = [*self.verdict.hints, *self.verdict.self_checks]
+        return "\n".join(filter(None, [self.title, *numbers, self.verdict.message, *parts, *advice]))
 
     def _repr_html_(self) -> str:
         numbers = box_html(f"<strong>{self.title}</strong>{_numbers_html(self.verdict.given)}")

@@ -32,7 +32,10 @@ class Part:
 @record("Verdict")
 @dataclass(frozen=True)
 class Verdict:
-    """``given`` has the numbers that a by-hand answer was judged on."""
+    """``given`` has the numbers that a by-hand answer was judged on.
+
+    A hint says what is wrong with this answer. ``self_checks`` only say what to verify, and hold for any answer.
+    """
 
     points: float
     state: Literal["judged", "not started", "not checked", "well formed", "refused"]
@@ -41,6 +44,7 @@ class Verdict:
     hints: list[str] = field(default_factory=list)
     traceback: str = ""
     given: dict[str, Any] = field(default_factory=dict)
+    self_checks: list[str] = field(default_factory=list)
 
     @property
     def full(self) -> bool:

@@ -32,6 +32,8 @@ def test_what_a_statement_or_a_hint_mentions_is_quoted_and_no_other_exercise_is_
         exercise, text = chapter(each.chapter).exercises.get(each.name), quoted(BOOK, each.number)
         hints = [*getattr(exercise, "hints", {}).values(), *getattr(exercise, "texts", {}).values()]
         hints += [requirement.hint for requirement in getattr(exercise, "requirements", [])]
+        checks = getattr(exercise, "self_checks", [])
+        hints += checks.values() if isinstance(checks, dict) else checks
         places = {mention.place for words in (each.statement, *hints) for mention in mentions(words)}
         assert all(f"**{place}" in text for place in places if place.kind in STATEMENTS), each.number
         assert not any(place.kind == "Exercise" for place in places), each.number

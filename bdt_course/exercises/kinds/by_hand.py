@@ -39,6 +39,7 @@ class HandExercise(Answers, VariedExercise[HandQuestion, Variant]):
     forms: dict[str, Form] = field(default_factory=dict)
     generate: Callable[[np.random.Generator], dict[str, Any]] | None = field(default=None, init=False)
     work: Callable[..., str] | None = field(default=None, init=False)
+    self_checks: dict[str, str] = field(default_factory=dict, init=False)
 
     @property
     def points(self) -> float:
@@ -56,6 +57,12 @@ class HandExercise(Answers, VariedExercise[HandQuestion, Variant]):
         """A function from a student's numbers, by name, to Markdown that shows the arithmetic on them."""
         self.work = work
         return work
+
+    def self_check(self, **by_part: str) -> None:
+        """What a student should verify of a wrong part that no known mistake explains. It must hold on any numbers."""
+        if unknown := by_part.keys() - self.parts.keys():
+            raise CourseError(f"{self.name} has a self-check for {min(unknown)}, which is not one of its parts.")
+        self.self_checks |= by_part
 
     def released(self, earlier: HandQuestion) -> list[Variant]:
         return [self.variant(given) for given in earlier.givens]
@@ -112,9 +119,8 @@ class HandExercise(Answers, VariedExercise[HandQuestion, Variant]):
         answer = solve(self.right[0], pool[0].given)
         shapes = {part: np.shape(answer[part]) for part in self.parts}
         public = free[0] if free else None
-        return HandQuestion(
-            self.name, self.points, dict(self.parts), shapes, pool, self.hints, public, free[1:], self.forms
-        )
+        question = HandQuestion(self.name, self.points, dict(self.parts), shapes, pool, self.hints, public, free[1:])
+        return replace(question, forms=self.forms, self_checks=self.self_checks)
 
     def variant(self, given: dict[str, Any]) -> Variant:
         right = solve(self.right[0], given)
@@ -143,7 +149,8 @@ class HandExercise(Answers, VariedExercise[HandQuestion, Variant]):
                 return f"the part {part!r} can be guessed; pair a decision with its risk, as one part"
         question = HandQuestion(self.name, self.points, self.parts, {}, [variant], self.hints)
         for mistake in self.mistakes.values():
-            if question.hints_for(variant, solve(mistake.function, variant.given)) != [mistake.hint]:
+            hints, _ = question.explained(variant, solve(mistake.function, variant.given))
+            if hints != [mistake.hint]:
                 return f"the mistake {mistake.function.__name__} passes, or looks like another one"
         return None
 

@@ -57,6 +57,7 @@ class HandQuestion(VariedQuestion):
     practice: Variant | None = None
     more_practice: list[Variant] = field(default_factory=list)
     forms: dict[str, Form] = field(default_factory=dict)
+    self_checks: dict[str, str] = field(default_factory=dict)
 
     @cached_property
     def givens(self) -> list[dict[str, Any]]:
@@ -108,9 +109,12 @@ class HandQuestion(VariedQuestion):
                 return Verdict(self.points, "not checked", " ".join([*faults, rest]))
             return Verdict(self.points, "well formed", FORM_ONLY)
         parts = [self._part(variant, part, answer) for part in self.parts]
-        return Verdict(self.points, "judged", parts=parts, hints=self.hints_for(variant, answer))
+        hints, unexplained = self.explained(variant, answer)
+        checks = [f"`{part}`: {text}" for part, text in self.self_checks.items() if part in unexplained]
+        return Verdict(self.points, "judged", parts=parts, hints=hints, self_checks=checks)
 
-    def hints_for(self, variant: Variant, answer: dict[str, Any]) -> list[str]:
+    def explained(self, variant: Variant, answer: dict[str, Any]) -> tuple[list[str], set[str]]:
+        """The hints of the known mistakes that fit, and the wrong parts that they leave unexplained."""
         unexplained = {part for part in self.parts if variant.expected[part].fault(answer.get(part))}
         # A mistake that would have spoiled a part which is right is not the one that was made.
         explained = {
@@ -124,7 +128,7 @@ class HandQuestion(VariedQuestion):
             if explained[mistake] & unexplained:
                 hints.append(self.hints[mistake])
                 unexplained -= explained[mistake]
-        return hints
+        return hints, unexplained
 
     def _part(self, variant: Variant, part: str, answer: dict[str, Any]) -> Part:
         if not variant.expected[part].fault(answer.get(part)):

@@ -43,6 +43,7 @@ class FunctionQuestion(Question):
     twins: list[str]
     families: list[Family]
     hints: dict[str, str]
+    self_checks: list[str] = field(default_factory=list)
 
     hidden_cases = True
 
@@ -98,8 +99,13 @@ class FunctionQuestion(Question):
             message = f"`{self.name}` does not `return` anything yet. (Printing is not returning.)"
             return Verdict(self.points, "not started", message)
         parts = [self._part(*pair, reveal) for pair in zip(self.families, outcomes, strict=True)]
-        mistake = None if all(part.passed for part in parts) else diagnose(self.families, outcomes, self.hints)
-        return Verdict(self.points, "judged", parts=parts, hints=[self.hints[mistake]] if mistake else [])
+        verdict = Verdict(self.points, "judged", parts=parts)
+        if verdict.full:
+            return verdict
+        if mistake := diagnose(self.families, outcomes, self.hints):
+            return replace(verdict, hints=[self.hints[mistake]])
+        # An answer that never returns has no result to check yet.
+        return verdict if all(o.error for o in everything) else replace(verdict, self_checks=self.self_checks)
 
     def _compared(self, families: list[Family], outcomes: list[list[Outcome]], answer: Any = None) -> list[str]:
         """A hint from comparing results. It may quote them, so it is never drawn from hidden cases."""
@@ -160,6 +166,7 @@ class FunctionExercise(Answers, Exercise[FunctionQuestion]):
     warm_up: bool = False
     recipes: list[FamilyRecipe] = field(default_factory=list, init=False)
     rule: Callable[..., Expected] | None = field(default=None, init=False)
+    self_checks: list[str] = field(default_factory=list, init=False)
 
     @property
     def points(self) -> float:
@@ -183,6 +190,10 @@ class FunctionExercise(Answers, Exercise[FunctionQuestion]):
         self.rule = rule
         return rule
 
+    def self_check(self, text: str) -> None:
+        """What a student should verify when no known mistake fits. It must hold for every right answer."""
+        self.self_checks.append(text)
+
     def draw(self, rng: np.random.Generator, repeats: int = REPEATS, like: Sequence[Family] = ()) -> FunctionQuestion:
         """Cases that expose every known mistake, tell the mistakes apart, and defeat any constant answer."""
         titles = [recipe.title for recipe in self.recipes]
@@ -199,7 +210,7 @@ class FunctionExercise(Answers, Exercise[FunctionQuestion]):
                 m for m in self.mistakes if diagnose(question.families, [each[m] for each in mistaken], self.hints) != m
             ]
             if not confused:
-                return question
+                return replace(question, self_checks=self.self_checks)
         name = self.mistakes[confused[0]].function.__name__
         raise CourseError(f"{self.name}: the cases cannot tell the mistake {name} from another one.")
 
