@@ -558,6 +558,11 @@ def negative_leftovers(max_demand, max_trays, tray, cost, price, salvage):
     return by_table(max_demand, max_trays, tray, cost, price, 0) - salvage * surplus
 
 
+@exercise.mistake("You pay `cost` once for each tray. It is the cost of one loaf.")
+def cost_of_a_tray(max_demand, max_trays, tray, cost, price, salvage):
+    return by_table(max_demand, max_trays, tray, cost / tray, price, salvage)
+
+
 # Exercise 1.7
 
 exercise = chapter.construction(

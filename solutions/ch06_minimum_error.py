@@ -135,6 +135,11 @@ def hit_rate(joint, size):
     return 1 - unlisted_mass(joint, size)
 
 
+@exercise.mistake("You count only the last class on each list. The truth may be any of them: is a `:` missing?")
+def last_entry_only(joint, size):
+    return 1 - np.sort(joint, axis=1)[:, -size].sum()
+
+
 exercise.self_check(
     "With `size` = 1 you should get the Bayes error, and with all the classes listed 0. A longer list never does "
     "worse. Print what you keep of one row: is it `size` entries, chosen for that row?"

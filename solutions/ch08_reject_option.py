@@ -519,6 +519,11 @@ def reader_averaged_first(posterior, loss, reader, fee):
     return np.minimum(risks.min(axis=1), fee + (risks * (posterior @ reader)).sum(axis=1))
 
 
+@exercise.mistake("You took a mean over the reader's decisions. Their probabilities already sum to 1, so just add.")
+def mean_over_decisions(posterior, loss, reader, fee):
+    return by_extra_column(posterior, loss, reader / loss.shape[1], fee)
+
+
 exercise.self_check(
     "With a huge `fee` you should get the least partial risk without the reader. If every loss is 1 you should "
     "get 1, even with `fee` = 0. For a state that is certain, work out by hand what referring costs: the fee "

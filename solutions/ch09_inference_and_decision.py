@@ -193,6 +193,11 @@ def prior_left_out(log_likelihood, prior):
     return by_shifting(log_likelihood, np.ones_like(prior))
 
 
+@exercise.mistake("You shifted each column by its own number, which changes the odds of the states. Shift each row.")
+def shifted_by_column(log_likelihood, prior):
+    return underflows(log_likelihood - log_likelihood.max(axis=0), prior)
+
+
 # Exercise 9.3
 
 exercise = chapter.function("bit_posterior")
@@ -345,6 +350,11 @@ def multiplied_out(bits, states, new_bits):
 )
 def logged_afterwards(bits, states, new_bits):
     return np.log(not_in_logs(bits, states, new_bits))
+
+
+@exercise.mistake("You drop every training patient who left a blank. The answers that they did give still count.")
+def complete_patients_only(bits, states, new_bits):
+    return in_logs(np.where((bits == -1).any(axis=1, keepdims=True), -1, bits), states, new_bits)
 
 
 # Exercise 9.4

@@ -368,6 +368,14 @@ def timetable_halfway(p_rough, means, deviations, announced):
     return by_the_theorem(p_rough, means, deviations, announced) | {"blind_risk": halfway["risk"]}
 
 
+@exercise.mistake(
+    "Your timetable pays for the captain's misses too. It replaces the announcements: start at the floor."
+)
+def timetable_on_top(p_rough, means, deviations, announced):
+    right = by_the_theorem(p_rough, means, deviations, announced)
+    return right | {"blind_risk": right["blind_risk"] + right["risk"] - right["noise_floor"]}
+
+
 # Exercise 10.5
 
 MINUTES = np.array([20, 30, 40, 50])

@@ -182,6 +182,14 @@ def nearly_half(values, probabilities):
     return values[order][np.argmax(np.cumsum(probabilities[order]) >= 0.499)]
 
 
+@exercise.mistake(
+    "You found the right place in the sorted order, and then looked it up among the unsorted values.",
+    family="values in any order, with F close to one half",
+)
+def place_in_the_unsorted(values, probabilities):
+    return values[np.argmax(np.cumsum(probabilities[np.argsort(values)]) >= 0.5)]
+
+
 # Exercise 11.3
 
 proof = chapter.proof("median_proof", points=3)

@@ -154,6 +154,13 @@ def uniform_prior(sensitivity, specificity, coin, false_alarm):
     return by_equalizing(sensitivity, specificity, coin, false_alarm) | {"prior": 0.5}
 
 
+@exercise.mistake("Your prior makes the decisions tie after a positive result. The coin is tossed after a negative.")
+def tie_after_a_positive(sensitivity, specificity, coin, false_alarm):
+    results = by_equalizing(sensitivity, specificity, coin, false_alarm)
+    wasted = (1 - specificity) * false_alarm
+    return results | {"prior": wasted / (sensitivity * results["miss"] + wasted)}
+
+
 @exercise.working
 def screening_working(sensitivity, specificity, coin, false_alarm):
     sick_negative, healthy_positive, no = 1 - sensitivity, 1 - specificity, 1 - coin
