@@ -98,6 +98,21 @@ exercise = chapter.by_hand(
     forms={"by_state": NOT_NEGATIVE, "partial_risk": NOT_NEGATIVE, "excess": NOT_NEGATIVE},
 )
 
+exercise.self_check(
+    by_state=(
+        "Each is an average of that state's three losses, so it lies between the least and the greatest. Does either "
+        "depend on `sick`?"
+    ),
+    partial_risk=(
+        "This is given the reading, so it should lie between the two entries of `by_state`. Does `evidence` belong in "
+        "it?"
+    ),
+    excess=(
+        "It would be 0 if she always took the best decision at this reading. Have you compared all three, and counted "
+        "how often the reading occurs?"
+    ),
+)
+
 chapter.worked(
     "price_of_a_coin",
     minutes=15,
@@ -336,6 +351,12 @@ chapter.worked(
 # Exercise 2.5
 
 exercise = chapter.function("derandomize")
+
+exercise.self_check(
+    "The result never exceeds the protocol's own risk, and equals it if the protocol has no coin. With every "
+    "decision approved and a change for every observation, you should get the Bayes risk. Each further change "
+    "should save no more than the one before."
+)
 
 chapter.worked(
     "derandomize",

@@ -86,6 +86,18 @@ exercise = chapter.by_hand(
     },
 )
 
+exercise.self_check(
+    thresholds=(
+        "At each one, two neighbouring decisions should have equal partial risk. A higher prevalence would lower both."
+    ),
+    posteriors=(
+        "They depend on the losses alone. At each one, work out all three partial risks: the least two should be equal."
+    ),
+    prevalence_for_strong=(
+        "Update your prevalence by `ratio`. Do you arrive at the posterior where the strong medicine takes over?"
+    ),
+)
+
 chapter.worked(
     "new_clinic",
     minutes=15,
@@ -486,6 +498,12 @@ chapter.worked(
 
 exercise = chapter.function("when_to_act")
 
+exercise.self_check(
+    "Compare the two partial risks at a time inside your interval, and at one outside. They should tie at a "
+    "finite end above 0. Adding a constant to a row of `loss` should change nothing. Can your code return early "
+    "times, late times, all times and none?"
+)
+
 chapter.worked(
     "when_to_act",
     minutes=30,
@@ -789,6 +807,12 @@ def every_zero_favours_state_1(positive, results, slip):
 # Exercise 3.8
 
 exercise = chapter.function("implied_prior")
+
+exercise.self_check(
+    "At a prior inside your range, every one of the doctor's decisions should be best, and just outside it one "
+    "should not. More observations can only narrow the range. Is every decision tried as a rival, even one that "
+    "she never takes?"
+)
 
 chapter.worked(
     "implied_prior",

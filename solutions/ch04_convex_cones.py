@@ -20,6 +20,15 @@ exercise = chapter.by_hand(
     forms={"pi_2": NOT_NEGATIVE, "posterior": DISTRIBUTION},
 )
 
+exercise.self_check(
+    coefficients=(
+        "An entry should be positive just where home is the dearer decision. Try the point (1, 0, 0): what are the "
+        "two shares there?"
+    ),
+    pi_2="Work out both shares at your point. They should be equal.",
+    posterior="It should sum to 1, and under it the two decisions should have equal partial risk.",
+)
+
 chapter.worked(
     "wall",
     minutes=15,
@@ -419,6 +428,12 @@ chapter.worked(
 
 exercise = chapter.function("holds_until")
 
+exercise.self_check(
+    "If the same decision is best at both ends, you should get 1. Otherwise it should tie with a rival at your t, "
+    "and no decision should beat it there. The first rival to catch up need not be the runner-up at `start`, or "
+    "the winner at `end`."
+)
+
 chapter.worked(
     "holds_until",
     minutes=25,
@@ -630,6 +645,12 @@ chapter.worked(
 # Exercise 4.8
 
 exercise = chapter.function("worst_excess")
+
+exercise.self_check(
+    "If `low` equals `high`, you should get the excesses at that one point, of which the least is 0. With two or "
+    "three states, compare with a search of all the corners. Does each of your numbers come from one point and "
+    "one rival?"
+)
 
 chapter.worked(
     "worst_excess",

@@ -141,6 +141,15 @@ def coin_working(forged_mean, genuine_mean, covariance, noise, prior_forged, mis
     )
 
 
+exercise.self_check(
+    weights=(
+        "Start with the covariance matrix of what the chip reads. That matrix times your weights should point from "
+        "the genuine mean to the forged one."
+    ),
+    offset="Midway between the two means the likelihood ratio is 1. What does your score give there?",
+    threshold="It is on the scale of a logarithm, and should fall if forgeries become commoner, or dearer to keep.",
+)
+
 chapter.worked(
     "coin_rule",
     minutes=15,
@@ -393,6 +402,12 @@ def linear_halved(centre, matrix):
 def products_halved(centre, matrix):
     return expanded(2 * matrix @ centre, -matrix, 1 - centre @ matrix @ centre)
 
+
+exercise.self_check(
+    "Your score should be positive at the centre, negative far away, and 0 on the ellipse. Try the unit circle, "
+    "then move its centre, then give the matrix an entry off its diagonal. How often does each product occur when "
+    "you expand?"
+)
 
 chapter.worked(
     "ellipse_weights",

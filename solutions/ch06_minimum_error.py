@@ -584,6 +584,12 @@ def standardized_by_variance(means, sds, prior):
     return min(min(errors), 1 - max(errors))
 
 
+exercise.self_check(
+    "The result lies between the Bayes error and the smaller prior. Exchanging the classes, or negating both "
+    "means, should change nothing. Plot the error against the threshold, both ways round: is your result the "
+    "lowest that either curve comes?"
+)
+
 chapter.worked(
     "one_cut_error",
     minutes=30,

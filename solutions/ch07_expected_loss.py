@@ -207,6 +207,15 @@ def treatment_working(visit, treatment, cure, illness, prevalence):
     )
 
 
+exercise.self_check(
+    threshold=(
+        "Check the four losses first, above all that of treating a sick patient. At your threshold both partial risks "
+        "should be equal, whatever `visit` is."
+    ),
+    partial_risk="Work it out for treating and for not treating. The two should agree, and both include the visit.",
+    ratio="Update the prevalence by your ratio. Do you arrive at the threshold?",
+)
+
 chapter.worked(
     "when_to_treat",
     minutes=15,

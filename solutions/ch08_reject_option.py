@@ -697,6 +697,12 @@ def fees_summed(belief, fees):
     return by_best_length(belief, np.cumsum(fees))
 
 
+exercise.self_check(
+    "With five states, work out the partial risk of all 31 lists, and compare the best with yours. Each list pays "
+    "one fee, in every state. Shuffling `belief` should shuffle your result in the same way. Can a longer list "
+    "win after a shorter one has lost?"
+)
+
 chapter.worked(
     "shortlist",
     minutes=25,

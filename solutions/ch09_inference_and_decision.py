@@ -429,6 +429,12 @@ chapter.worked(
 
 exercise = chapter.function("draw_cases")
 
+exercise.self_check(
+    "Every point's first feature should equal `first`. If that feature has the same mean and variance in all "
+    "states, the states should follow the prior, and otherwise they need not. Check the states before the points, "
+    "since a wrong state spoils its point."
+)
+
 chapter.worked(
     "draw_cases",
     minutes=15,
@@ -664,6 +670,12 @@ def densities_underflow(reference, new, rate):
 # Exercise 9.7
 
 exercise = chapter.function("posterior_with_gaps")
+
+exercise.self_check(
+    "With nothing seen you should get the prior, and with everything seen the usual posterior. Changing the mean "
+    "or the variance of a missing feature should change nothing, not even through a determinant. A feature that "
+    "is 0 was seen."
+)
 
 chapter.worked(
     "posterior_with_gaps",

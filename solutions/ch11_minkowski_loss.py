@@ -451,6 +451,11 @@ chapter.worked(
 
 exercise = chapter.function("window_risk")
 
+exercise.self_check(
+    "For one bar of width 10 and `delta` = 1 you should get 0.8. Mirroring the density should change nothing, and "
+    "nor should splitting a bar into two of the same height. Does a bar that is partly covered count in part?"
+)
+
 chapter.worked(
     "window_risk",
     minutes=20,
@@ -541,6 +546,17 @@ exercise = chapter.by_hand(
     "canteen",
     parts={"meals": 0.5, "risk": 1, "switch": 1.5},
     forms={"meals": Form(low=0, whole=True), "risk": NOT_NEGATIVE, "switch": Form(low="short")},
+)
+
+exercise.self_check(
+    meals=(
+        "Work out the expected loss of your number and of the demands on either side of it. Yours should be the least."
+    ),
+    risk="Go through all five demands. Each costs `short` or `wasted` for every meal of the difference, and not both.",
+    switch=(
+        "With your value for `short`, the two numbers of meals should have equal expected loss. On which days do the "
+        "extra meals help?"
+    ),
 )
 
 chapter.worked(

@@ -540,6 +540,11 @@ def sorted_with_nan(likelihood, size):
     return spend(likelihood[:, 1], size, -np.argsort(order))
 
 
+exercise.self_check(
+    "`alarm @ likelihood[:, 1]` should equal `size`, with every entry of `alarm` from 0 to 1. Could you gain "
+    "power by moving some of the size from one row to another? Try a row that costs no size, with `size` = 0."
+)
+
 chapter.worked(
     "exact_test",
     minutes=25,

@@ -143,6 +143,12 @@ def pooled_if_adjacent(joint, forecast, loss):
     return costs_of_pooling(joint, forecast, loss, np.cumsum(np.r_[0, np.diff(forecast, axis=0).any(axis=1)]))
 
 
+exercise.self_check(
+    "Neither cost is negative, and together they are the risk of trusting less the Bayes risk. If all the reports "
+    "differ, pooling costs nothing. If each report is the true posterior given that report, miscalibration costs "
+    "nothing."
+)
+
 chapter.worked(
     "two_costs",
     minutes=25,
@@ -703,6 +709,20 @@ def clinic_working(old_prior, new_prior, report, miss, sensitivity, false_positi
         **locals(),
     )
 
+
+exercise.self_check(
+    posterior=(
+        "Your method should leave the report alone if the priors are equal, and turn a report of `old_prior` into "
+        "`new_prior`."
+    ),
+    threshold=(
+        "Correct your threshold as you would a report. At the posterior that results, treating and not treating "
+        "should tie."
+    ),
+    prevalence=(
+        "At your prevalence, add up the sick who are flagged and the healthy who are flagged. Do you get `flagged`?"
+    ),
+)
 
 chapter.worked(
     "new_clinic",

@@ -279,6 +279,16 @@ exercise = chapter.by_hand(
     forms={"predictive": DISTRIBUTION, "partial_risks": NOT_NEGATIVE, "known_rate": PROBABILITY},
 )
 
+exercise.self_check(
+    predictive="The three should sum to 1. Would a failure of the first flight change what you expect of the second?",
+    partial_risks=(
+        "List what you pay when none, one and both fail, for each decision. The policy does not repay the satellites."
+    ),
+    known_rate=(
+        "Given the rate, the flights are independent. At your rate the expected repayment should equal `premium`."
+    ),
+)
+
 chapter.worked(
     "pair_of_satellites",
     minutes=15,

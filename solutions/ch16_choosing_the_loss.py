@@ -283,6 +283,12 @@ chapter.worked(
 
 exercise = chapter.function("top_premium")
 
+exercise.self_check(
+    "Put your premium into her expected utility with the policy: it should equal that with no cover. A deductible "
+    "equal to the largest damage should give 0. She is averse to risk, so the premium is at least the expected "
+    "payout."
+)
+
 chapter.worked(
     "top_premium",
     minutes=20,
@@ -529,6 +535,12 @@ chapter.worked(
 # Exercise 16.6
 
 exercise = chapter.function("case_again")
+
+exercise.self_check(
+    "Write out the loss of all three decisions in both states. With `saved` = 0 she never calls the crew, and "
+    "with `saved` = 1 late work is as good as early. The forecast picks the decision, but does the year's true "
+    "state set your saving?"
+)
 
 chapter.worked(
     "case_again",
