@@ -195,7 +195,8 @@ def prior_left_out(log_likelihood, prior):
 
 @exercise.mistake("You shifted each column by its own number, which changes the odds of the states. Shift each row.")
 def shifted_by_column(log_likelihood, prior):
-    return underflows(log_likelihood - log_likelihood.max(axis=0), prior)
+    log_joint = log_likelihood + np.log(prior)
+    return underflows(log_joint - log_joint.max(axis=0), 1)
 
 
 # Exercise 9.3

@@ -736,7 +736,7 @@ def price_by_the_minute(forecast, rain, flow, need, price):
     family="water at a price, and some very wet nights",
 )
 def each_night_cut_off(forecast, rain, flow, need, price):
-    return tip_of_each_parabola(forecast, np.minimum(rain, need - price / 2), flow, need, price)
+    return tip_of_each_parabola(forecast, np.minimum(rain, need), flow, need, price)
 
 
 @exercise.mistake(
