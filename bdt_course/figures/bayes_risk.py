@@ -101,9 +101,9 @@ def prior_to_posterior(figure: Figure) -> Update:
 
 
 @explorer(
-    "On the left, the share of the risk that each decision would add at each reading, with arrows on the "
-    "chosen ones. On the right, the risks of all 81 strategies in rising order, from 1.02 to 8.8, with the "
-    "chosen strategy marked.",
+    "In the first plot, the share of the risk that each decision would add at each reading, with arrows on the chosen "
+    "ones. In the second, the risks of all 81 strategies in rising order, from 1.02 to 8.8, with the chosen strategy "
+    "marked.",
     {
         reading: Choice(f"if the image is {reading}", clinic.DECISIONS, clinic.DECISIONS[start])
         for reading, start in zip(clinic.READINGS, (0, 2, 2, 2), strict=True)

@@ -127,8 +127,8 @@ def score_a_report(figure: Figure) -> Update:
 
 
 @explorer(
-    "On the left, the digit reader's reliability diagram at the chosen temperature. On the right, the loss that the "
-    "reader promises and the loss that it delivers, against temperature. Cold, it promises almost no loss and "
+    "In the first plot, the digit reader's reliability diagram at the chosen temperature. In the second, the loss that "
+    "the reader promises and the loss that it delivers, against temperature. Cold, it promises almost no loss and "
     "delivers much more. The delivered loss is least at middling temperatures, where the two curves are close.",
     {
         "temperature": Slider("temperature T", TEMPERATURES, 1),
@@ -175,8 +175,8 @@ def turn_the_temperature(figure: Figure, logits: FloatArray, states: ArrayLike) 
 
 
 @explorer(
-    "On the left, the curve that turns a report into the true posterior, with the clinic's four readings on it. On "
-    "the right, risk against the true prior: a straight line for trusting the reports, and below it the concave "
+    "In the first plot, the curve that turns a report into the true posterior, with the clinic's four readings on it. "
+    "In the second, risk against the true prior: a straight line for trusting the reports, and below it the concave "
     "curve for correcting them. The two touch where the true prior is the one used in training.",
     {
         "old": Slider("prior in training", steps(0.1, 0.9, 0.1), 0.5),

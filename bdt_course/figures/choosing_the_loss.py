@@ -28,9 +28,9 @@ def _regrets(miss: float, retainer: float) -> FloatArray:
 
 
 @explorer(
-    "On the left, a utility curve over wealth, with a chord between the two outcomes of a fair gamble about 50. The "
-    "chord's midpoint lies below a concave curve, and a level line from it meets the curve at the certainty "
-    "equivalent. On the right, the risk premium against the stake: it starts flat and rises like a parabola.",
+    "In the first plot, a utility curve over wealth, with a chord between the two outcomes of a fair gamble about 50. "
+    "The chord's midpoint lies below a concave curve, and a level line from it meets the curve at the certainty "
+    "equivalent. In the second, the risk premium against the stake: it starts flat and rises like a parabola.",
     {
         "aversion": Slider("aversion η", (-1, 0, 0.5, 1, 2, 3), 1),
         "stake": Slider("stake", steps(5, 40, 5), 40),
@@ -76,10 +76,10 @@ def bend_a_gamble(figure: Figure) -> Update:
 
 
 @picture(
-    "On the left, December's sea temperature against June's for 61 years: a loose rising cloud, with twelve years "
-    "above the line at 23.5 degrees. 1983 has the warmest June and an ordinary December. On the right, the forecasts "
-    "for 1970 to 2010. Most lie in the grey band where reserving is best. One warm year, 1986, lies below it, and of "
-    "the two above it 1997 was warm and 1983 was not.",
+    "In the first plot, December's sea temperature against June's for 61 years: a loose rising cloud, with twelve "
+    "years above the line at 23.5 degrees. 1983 has the warmest June and an ordinary December. In the second, the "
+    "forecasts for 1970 to 2010. Most lie in the grey band where reserving is best. One warm year, 1986, lies below "
+    "it, and of the two above it 1997 was warm and 1983 was not.",
     size=(8, 3.6),
 )
 def the_record(figure: Figure, june: FloatArray, december: FloatArray, forecasts: FloatArray) -> None:
@@ -145,9 +145,9 @@ def where_it_stands(figure: Figure) -> Update:
 
 
 @explorer(
-    "On the left, the running total that trusting the model has saved over reserving every year, from 1970 to 2010. "
-    "It climbs in small steps and drops off a cliff at each missed warm year. On the right, the mean saving a year, "
-    "with two standard errors on either side. At the assumed costs that interval covers zero.",
+    "In the first plot, the running total that trusting the model has saved over reserving every year, from 1970 to "
+    "2010. It climbs in small steps and drops off a cliff at each missed warm year. In the second, the mean saving a "
+    "year, with two standard errors on either side. At the assumed costs that interval covers zero.",
     {
         "miss": Slider("cost a of a miss", steps(40, 160, 20), 80),
         "retainer": Slider("retainer ε", steps(3, 8, 1), 5),

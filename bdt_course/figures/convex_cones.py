@@ -115,10 +115,10 @@ def _draw_simplex(axes: Axes, weights: ArrayLike = (1, 1, 1)) -> list[Polygon]:
 
 
 @picture(
-    "Two triangles, each cut into four convex polygons. Home, antibiotic and antiviral own the healthy, bacterial "
-    "and viral corners, and admit lies between them. On the left the triangle holds scaled likelihoods, and on the "
-    "right posteriors. The polygons have different shapes, but in both, patterns A and E lie in home, B in "
-    "antiviral, C in antibiotic and D in admit.",
+    "Two triangles, each cut into four convex polygons. Home, antibiotic and antiviral own the healthy, bacterial and "
+    "viral corners, and admit lies between them. The first triangle holds scaled likelihoods, and the second "
+    "posteriors. The polygons have different shapes, but in both, patterns A and E lie in home, B in antiviral, C in "
+    "antibiotic and D in admit.",
     size=(8, 4.2),
 )
 def two_slices(figure: Figure) -> None:
@@ -172,8 +172,8 @@ def _densities(x: ArrayLike) -> FloatArray:
 
 
 @explorer(
-    "On the left, a wide and a narrow normal density with the same mean. The wide state is decided in both tails, "
-    "beyond 1.36 on either side. On the right, the same observations trace an arc in the plane of likelihoods, "
+    "In the first plot, a wide and a narrow normal density with the same mean. The wide state is decided in both "
+    "tails, beyond 1.36 on either side. In the second, the same observations trace an arc in the plane of likelihoods, "
     "from the origin across the diagonal and back the same way. The points of x and minus x coincide.",
     {"x": Slider("observation x", steps(-4, 4, 0.2), -3)},
 )

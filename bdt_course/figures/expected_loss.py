@@ -51,8 +51,8 @@ def regions(figure: Figure) -> None:
 
 
 @explorer(
-    "On the left, the densities of a marker in normal patients and in those with cancer, and a cut between them. On "
-    "the right, the percentage of cancers missed against the percentage of normal patients alarmed. As a miss gets "
+    "In the first plot, the densities of a marker in normal patients and in those with cancer, and a cut between them. "
+    "In the second, the percentage of cancers missed against the percentage of normal patients alarmed. As a miss gets "
     "dearer the cut moves left: misses dwindle, and false alarms grow to more than half.",
     {"miss": _MISS},
 )
@@ -85,9 +85,9 @@ def moving_the_cut(figure: Figure) -> Update:
 
 
 @explorer(
-    "The doctor's three partial risks against the probability of sickness, with her edited loss table beside them. "
-    "Dotted lines mark where the best medicine changed before the edit, and triangles where it changes now. They "
-    "agree after adding to a row or multiplying everything by a positive number, and part after the other edits.",
+    "The doctor's three partial risks against the probability of sickness, and her edited loss table. Dotted lines "
+    "mark where the best medicine changed before the edit, and triangles where it changes now. They agree after adding "
+    "to a row or multiplying everything by a positive number, and part after the other edits.",
     {"edit": Choice("edit", tuple(_EDITS), "multiply everything"), "amount": Slider("by", steps(-1, 3, 0.5), 1)},
 )
 def edit_the_loss(figure: Figure) -> Update:
@@ -138,9 +138,9 @@ def edit_the_loss(figure: Figure) -> Update:
 
 
 @explorer(
-    "On the left, each held-out sample at its posterior probability of malignancy, in a row for its true state, "
-    "with the threshold as a vertical line. On the right, misses and false alarms against the loss for a miss: "
-    "misses fall from 10 to 0 while false alarms rise from 3 to 94.",
+    "In the first plot, each held-out sample at its posterior probability of malignancy, in a row for its true state, "
+    "with the threshold as a vertical line. In the second, misses and false alarms against the loss for a miss: misses "
+    "fall from 10 to 0 while false alarms rise from 3 to 94.",
     {"miss": _MISS},
 )
 def misses_and_alarms(figure: Figure, malignant: FloatArray, states: IntArray) -> Update:

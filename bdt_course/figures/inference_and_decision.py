@@ -87,9 +87,9 @@ def one_normal_each(patients: float, place: float) -> NormalModel:
 
 
 @explorer(
-    "On the left, the sick have two modes, and only the right one overlaps with the healthy. On the right, the "
-    "posterior probability of sickness is almost the same with and without the left mode, while the posterior "
-    "of a model with one normal density for each state is pulled away from both.",
+    "In the first plot, the sick have two modes, and only the right one overlaps with the healthy. In the second, the "
+    "posterior probability of sickness is almost the same with and without the left mode, while the posterior of a "
+    "model with one normal density for each state is pulled away from both.",
     {
         "patients": Slider("patients in the left mode", steps(0, 100, 10), 50),
         "place": Slider("its centre", steps(1, 6, 0.25), 2),

@@ -60,9 +60,9 @@ def _scatter(axes: Axes, points: FloatArray, signs: ArrayLike, names: tuple[str,
 
 
 @picture(
-    "Forged and genuine coins form two slanting clouds, side by side. On the left a vertical line, which uses "
-    "mass alone, cuts through both. On the right the Bayes boundary slants with the clouds and has fewer "
-    "coins on the wrong side. The weight vector is at right angles to it."
+    "Forged and genuine coins form two slanting clouds, side by side. In the first plot a vertical line, which uses "
+    "mass alone, cuts through both. In the second the Bayes boundary slants with the clouds and has fewer coins on the "
+    "wrong side. The weight vector is at right angles to it."
 )
 def two_rules(figure: Figure) -> None:
     points, states = NormalModel([0.5, 0.5], COIN_MEANS, [COIN_COVARIANCE] * 2).sample(200, 5)
@@ -126,9 +126,9 @@ def ringed_coins() -> tuple[FloatArray, FloatArray]:
 
 
 @explorer(
-    "On the left, genuine coins fill a disc and forged coins form a ring around it. On the right the same coins "
-    "are lifted to a height equal to their squared distance from the origin, and seen from the side, where a "
-    "straight line can part them. The line on the right is the circle on the left.",
+    "In the first plot, genuine coins fill a disc and forged coins form a ring around it. In the second the same coins "
+    "are lifted to a height equal to their squared distance from the origin, and seen from the side, where a straight "
+    "line can part them. That line is the circle of the first plot.",
     {
         "slope": Slider("slope", steps(-1, 3, 0.25), 0),
         "height": Slider("height", steps(0.25, 4, 0.25), 3),
@@ -169,8 +169,8 @@ _CORRECTIONS = len(perceptron(*lesson()).corrected)
 
 
 @explorer(
-    "On the left, points of two signs and the perceptron's line after a chosen number of corrections, with a ring "
-    "on the point that caused the last one. On the right, the length of the perceptron's vector stays between a "
+    "In the first plot, points of two signs and the perceptron's line after a chosen number of corrections, with a "
+    "ring on the point that caused the last one. In the second, the length of the perceptron's vector stays between a "
     "floor and a ceiling that rises more slowly, which meet at the bound on the number of corrections.",
     {"step": Slider("corrections t", steps(1, _CORRECTIONS, 1), 1)},
 )

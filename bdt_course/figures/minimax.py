@@ -40,9 +40,9 @@ def _roc_axes(axes: Axes) -> None:
 
 
 @explorer(
-    "Risk against the true prior. The Bayes risk is a concave arch, zero at both ends, with a peak of about 1.45. "
-    "The risk of the strategy made for a guessed prior is a straight line that touches the arch at the guess. "
-    "Beside it are that strategy's decisions, its two state risks and its worst case.",
+    "Risk against the true prior. The Bayes risk is a concave arch, zero at both ends, with a peak of about 1.45. The "
+    "risk of the strategy made for a guessed prior is a straight line that touches the arch at the guess. With it are "
+    "given that strategy's decisions, its two state risks and its worst case.",
     {"guess": Slider("guessed prior p(sick)", (0.02, *steps(0.05, 0.95, 0.05), 0.98), 0.2)},
 )
 def guess_the_prior(figure: Figure) -> Update:

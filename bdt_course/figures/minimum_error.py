@@ -73,8 +73,8 @@ def three_regions(figure: Figure) -> None:
 
 
 @picture(
-    "On the left, the joint densities of weight for cider and dessert apples, crossing at 153.8 grams. On the right, "
-    "the two posteriors and their difference, the discriminant, which runs between -1 and 1 and passes through "
+    "In the first plot, the joint densities of weight for cider and dessert apples, crossing at 153.8 grams. In the "
+    "second, the two posteriors and their difference, the discriminant, which runs between -1 and 1 and passes through "
     "zero at the same weight."
 )
 def discriminant(figure: Figure, positive: int = 1) -> None:
@@ -152,8 +152,8 @@ def move_the_boundary(figure: Figure) -> Update:
 
 
 @picture(
-    "On the left, a narrow and a wide normal density with the same mean, crossing at -1.36 and 1.36. On the right, "
-    "the error of a single cut against its place. It has a maximum of 0.5807 at one crossing and a minimum of "
+    "In the first plot, a narrow and a wide normal density with the same mean, crossing at -1.36 and 1.36. In the "
+    "second, the error of a single cut against its place. It has a maximum of 0.5807 at one crossing and a minimum of "
     "0.4193 at the other, well above the Bayes error of 0.3387."
 )
 def one_cut_is_not_enough(figure: Figure, wide: int = 1) -> None:

@@ -45,9 +45,9 @@ def lowest_point(y: FloatArray, errors: FloatArray) -> float:
 
 
 @picture(
-    "On the left, an arm of two links reaches a cup one metre away with its elbow up or down. The average of the two "
-    "poses is a straight arm, which overshoots by a metre. On the right, the elbow angle against the distance: two "
-    "branches, above and below zero, with the conditional mean running between them along zero."
+    "In the first plot, an arm of two links reaches a cup one metre away with its elbow up or down. The average of the "
+    "two poses is a straight arm, which overshoots by a metre. In the second, the elbow angle against the distance: "
+    "two branches, above and below zero, with the conditional mean running between them along zero."
 )
 def robot_arm(figure: Figure) -> None:
     left, right = figure.subplots(1, 2)
@@ -71,9 +71,9 @@ def robot_arm(figure: Figure) -> None:
 
 
 @picture(
-    "On the left, the month against the sea temperature, with a band around 24 degrees marked. On the right, the "
-    "months of the 82 readings in that band: peaks in January and May, with one reading each in February and March. "
-    "The mean falls between April and May."
+    "In the first plot, the month against the sea temperature, with a band around 24 degrees marked. In the second, "
+    "the months of the 82 readings in that band: peaks in January and May, with one reading each in February and "
+    "March. The mean falls between April and May."
 )
 def month_from_temperature(figure: Figure) -> None:
     left, right = figure.subplots(1, 2, sharey=True, width_ratios=(3, 2))
@@ -107,7 +107,7 @@ def four_losses(figure: Figure) -> None:
 
 
 @explorer(
-    "On the left, the loss against the error. On the right, the risk of each estimate for a delay of 0, 9 or 25 "
+    "In the first plot, the loss against the error. In the second, the risk of each estimate for a delay of 0, 9 or 25 "
     "minutes. Above q = 1 it is a smooth bowl, at q = 1 it is made of straight pieces, and below 1 it has a sharp dip "
     "at each of the three values. The lowest point is marked.",
     {"q": Slider("exponent q", (*steps(0.1, 2, 0.1), 2.5, 3, 4, 6, 10), 2)},
@@ -187,8 +187,8 @@ def move_the_estimate(figure: Figure) -> Update:
 
 
 @explorer(
-    "On the left, a loss made of two straight lines: slope −a for estimates too low, b for too high. On the right, "
-    "the skewed density of a journey time, shaded up to the best estimate. The shaded area is a / (a + b).",
+    "In the first plot, a loss made of two straight lines: slope −a for estimates too low, b for too high. In the "
+    "second, the skewed density of a journey time, shaded up to the best estimate. The shaded area is a / (a + b).",
     {"ratio": Slider("cost ratio a / b", (0.1, 0.2, 0.5, 1, 1.5, 2, 3, 4, 6, 9, 14, 19, 29, 49), 1)},
 )
 def tilt_the_loss(figure: Figure) -> Update:

@@ -35,8 +35,8 @@ def _level_lines(heights: FloatArray) -> list[FloatArray]:
 
 
 @explorer(
-    "On the left, a triangle whose corners are the three treatments, crossed by straight parallel lines of equal "
-    "partial risk. A dot marks the chosen mixture, and a ring the best corner. On the right, bars give the partial "
+    "In the first plot, a triangle whose corners are the three treatments, crossed by straight parallel lines of equal "
+    "partial risk. A dot marks the chosen mixture, and a ring the best corner. In the second, bars give the partial "
     "risks of the three treatments and of the mixture, which is never below the lowest of the three.",
     {
         "strong": Slider("q(strong medicine)", steps(0, 1, 0.125), 0.25),

@@ -27,8 +27,8 @@ def _band(axes: Axes, top: float) -> Rectangle:
 
 
 @picture(
-    "Two plots against the probability that yes is right. On the left, expected points: no is best up to 1/4, a "
-    "blank from there to 3/4, and yes beyond. On the right, the partial risks with losses 0, 1 and 1/4: the same "
+    "Two plots against the probability that yes is right. In the first plot, expected points: no is best up to 1/4, a "
+    "blank from there to 3/4, and yes beyond. In the second, the partial risks with losses 0, 1 and 1/4: the same "
     "picture upside down, with the same crossings."
 )
 def the_exam(figure: Figure) -> None:
@@ -48,9 +48,9 @@ def the_exam(figure: Figure) -> None:
 
 
 @explorer(
-    "Two normal classes on a line. On the left their posteriors cross at x = 0, and a grey band covers the x at "
-    "which both are below the threshold. On the right the same band lies over the overlap of the joint densities. "
-    "It narrows as rejecting gets dearer, and is gone at a price of 1/2.",
+    "Two normal classes on a line. In the first plot their posteriors cross at x = 0, and a grey band covers the x at "
+    "which both are below the threshold. In the second the same band lies over the overlap of the joint densities. It "
+    "narrows as rejecting gets dearer, and is gone at a price of 1/2.",
     {"epsilon": Slider("price of rejecting ε", (0.01, *steps(0.025, 0.7, 0.025)), 0.25)},
 )
 def the_band(figure: Figure) -> Update:
@@ -113,9 +113,9 @@ def _sheet(images: FloatArray, correct: BoolArray) -> FloatArray:
 
 
 @explorer(
-    "On the left, the error rate on held-out digits against the reject rate: it falls steeply from 4.6% and reaches "
-    "zero when a third of the digits are rejected. On the right, the rejected digits nearest to the threshold, with "
-    "those that would have been misread in white on black. These grow scarce as the threshold rises.",
+    "In the first plot, the error rate on held-out digits against the reject rate: it falls steeply from 4.6% and "
+    "reaches zero when a third of the digits are rejected. In the second, the rejected digits nearest to the "
+    "threshold, with those that would have been misread in white on black. These grow scarce as the threshold rises.",
     {"theta": Slider("threshold θ", (*steps(0.3, 0.95, 0.05), 0.96, 0.97, 0.98, 0.99), 0.6)},
 )
 def rejected_digits(figure: Figure, images: FloatArray, confidence: FloatArray, correct: BoolArray) -> Update:

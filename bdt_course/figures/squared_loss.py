@@ -163,9 +163,9 @@ def _strategy_and_its_risk(figure: Figure) -> Update:
 
 
 @explorer(
-    "On the left, a polynomial fitted to cases scattered around a sine wave. On the right, two curves against the "
-    "degree. The loss on the training cases keeps falling, and with few cases it sinks below the noise floor. "
-    "The risk falls, rises again, and never goes below the floor.",
+    "In the first plot, a polynomial fitted to cases scattered around a sine wave. In the second, two curves against "
+    "the degree. The loss on the training cases keeps falling, and with few cases it sinks below the noise floor. The "
+    "risk falls, rises again, and never goes below the floor.",
     {"degree": Slider("degree", range(10), 1), "size": Slider("training cases", (15, 30, 100, 300), 15)},
 )
 def fit_a_polynomial(figure: Figure) -> Update:

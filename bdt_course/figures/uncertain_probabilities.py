@@ -23,8 +23,8 @@ _ROCKETS = 40_000
 
 
 @picture(
-    "On the left, the density of the failure rate after 0, 3 and 11 flights without a failure. It starts flat and "
-    "piles up towards zero, but keeps a tail to the right. On the right, the predictive probability of a failure "
+    "In the first plot, the density of the failure rate after 0, 3 and 11 flights without a failure. It starts flat "
+    "and piles up towards zero, but keeps a tail to the right. In the second, the predictive probability of a failure "
     "falls from 1/2 and passes below the threshold of 0.08 at 11 flights. The observed fraction is 0 throughout."
 )
 def a_clean_record(figure: Figure) -> None:
@@ -44,8 +44,8 @@ def a_clean_record(figure: Figure) -> None:
 
 
 @explorer(
-    "On the left, the posterior density of the failure rate, and a line at its mean, which is always 0.2. On the "
-    "right, bars for the number of failures in ten launches, by plugging in 0.2 and by the predictive. After a short "
+    "In the first plot, the posterior density of the failure rate, and a line at its mean, which is always 0.2. In the "
+    "second, bars for the number of failures in ten launches, by plugging in 0.2 and by the predictive. After a short "
     "record the predictive has more weight at both ends. As the record grows the density narrows and the bars agree.",
     {"flights": Slider("flights on record m", (3, 8, 13, 18, 28, 48, 98, 198, 498), 3)},
 )
@@ -134,9 +134,9 @@ def _exact_error(engines: int, spread: FloatArray) -> FloatArray:
 
 
 @explorer(
-    "On the left, a bar for each engine's simulated squared error under the James-Stein estimate, against a line at "
-    "1 for the raw reading. On the right, the average over the engines, against their distance from the design. With "
-    "three or more engines it stays below 1. When one engine alone is off, its own bar can rise far above 1.",
+    "In the first plot, a bar for each engine's simulated squared error under the James-Stein estimate, against a line "
+    "at 1 for the raw reading. In the second, the average over the engines, against their distance from the design. "
+    "With three or more engines it stays below 1. When one engine alone is off, its own bar can rise far above 1.",
     {
         "engines": Slider("engines n", _ENGINES, 9),
         "spread": Slider("distance from design", _SPREADS, 1),

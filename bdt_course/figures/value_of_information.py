@@ -127,9 +127,9 @@ def value_of_a_batch(figure: Figure) -> None:
 
 
 @explorer(
-    "On the left, the risks of deciding at once and of taking another swab, against the probability of sickness. "
-    "On the right, a bar for each number of swabs left, covering the beliefs at which another swab is best. The "
-    "bars grow with the number of swabs left, soon settle, and shrink as the price rises.",
+    "In the first plot, the risks of deciding at once and of taking another swab, against the probability of sickness. "
+    "In the second, a bar for each number of swabs left, covering the beliefs at which another swab is best. The bars "
+    "grow with the number of swabs left, soon settle, and shrink as the price rises.",
     {"price": Slider("price of a swab", _PRICES, 0.1), "left": Slider("swabs left", steps(1, 12, 1), 1)},
 )
 def when_to_stop(figure: Figure) -> Update:

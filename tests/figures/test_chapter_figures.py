@@ -16,6 +16,11 @@ from tests.chapter_tools import CHAPTERS, run_text
 pytestmark = [pytest.mark.parametrize("chapter_id", CHAPTERS), pytest.mark.filterwarnings("error")]
 
 
+def describes(alt):
+    """A phone stacks the panels, so none is on the left."""
+    return len(alt) > 60 and not re.search(r"(?i)\bon the (left|right)\b", alt)
+
+
 def shown(chapter_id, kind):
     return [value for value in run_text(chapter_id)[1] if isinstance(value, kind)]
 
@@ -38,7 +43,7 @@ def test_pictures_have_alt_text_and_no_clipped_label(chapter_id):
     for picture in pictures:
         figure = picture.figure()
         figure.draw_without_rendering()
-        assert len(picture.alt) > 60
+        assert describes(picture.alt), picture.alt
         assert not clipped_labels(figure), picture.alt
 
 
@@ -46,7 +51,7 @@ def test_explorers_work_at_their_extremes(chapter_id):
     explorers = shown(chapter_id, Explorer)
     assert len(explorers) >= 2
     for explorer in explorers:
-        assert len(explorer.alt) > 60
+        assert describes(explorer.alt), explorer.alt
         first, heard = explorer.png(), {explorer.stage.words()}
         ends = [(control.values[0], control.values[-1]) for control in explorer.controls.values()]
         for corner in itertools.product(*ends):
