@@ -12,6 +12,7 @@ from bdt_course.text.book import Book
 from bdt_course.text.wording import on_paper
 from book.paths import ROOT, SHEETS
 from book.printed.volume import FILE
+from tests.book.published_text import running_text
 
 BOOK = Book(ROOT)
 MENTION = r"(?:Definition|Theorem|Lemma|Corollary|Proposition|Exercise|Problem|Section|Chapter) \d+(?:\.\d+)?"
@@ -45,9 +46,8 @@ def plain_runs(markdown):
     return [letters(run) for run in re.findall(r"(?:[A-Za-z]+,? ){7,}[A-Za-z]+", prose)]
 
 
-def test_the_text_is_all_there_and_no_answer_is(pages):
-    # Without each page's running head or number, which would interrupt a sentence.
-    text = letters("".join(re.sub(r"\A.*\n|\n\d+\Z", "", page) for page in pages))
+def test_the_text_is_all_there_and_no_answer_is(site, pages):
+    text = letters(running_text(site / FILE))
     cells = [cell.source for each in BOOK.notebooks.values() for cell in each.cells if cell.cell_type == "markdown"]
     sheets = [path.read_text(encoding="utf-8") for path in SHEETS.glob("*.md")]
     runs = {run for source in cells + sheets for run in plain_runs(on_paper(source))}

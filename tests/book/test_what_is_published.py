@@ -1,8 +1,6 @@
 """The site judges in full, and yet holds no reference code, no model answer and nothing of a student's variant."""
 
 import ast
-import html
-import json
 import re
 from functools import cache
 
@@ -18,16 +16,17 @@ from bdt_course.exercises.kinds.function import FunctionExercise
 from bdt_course.exercises.kinds.proof import ProofExercise
 from bdt_course.materials import cases_name
 from book.paths import SITE
+from book.printed.volume import FILE
 from book.web_notebook import public_given
-from tests.chapter_tools import CHAPTERS, carried_by, chapter, squeezed, telling, worked_prose
+from tests.book.published_text import carried, letters, said_in
+from tests.chapter_tools import CHAPTERS, chapter, squeezed, telling, worked_prose
 
 every_chapter = pytest.mark.parametrize("chapter_id", CHAPTERS)
 pytestmark = pytest.mark.usefixtures("site")
 
 
-@cache
 def download(chapter_id):
-    return carried_by((SITE / "downloads" / f"{chapter_id}.ipynb").read_text(encoding="utf-8"))
+    return carried(SITE / "downloads" / f"{chapter_id}.ipynb")
 
 
 @cache
@@ -35,27 +34,16 @@ def page(chapter_id):
     return BeautifulSoup((SITE / "chapters" / f"{chapter_id}.html").read_text(encoding="utf-8"), "html.parser")
 
 
-def strings_in(value):
-    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return [value] if isinstance(value, str) else [text for item in items for text in strings_in(item)]
-
-
 @pytest.fixture(scope="module")
 def published(site):
     """All the text that the site serves, with what its notebooks carry. Python itself is left out."""
-    texts = set()
-    for path in site.rglob("*"):
-        if path.suffix == ".ipynb":
-            for name, text in download(path.stem).items():
-                # In JSON a line ends in a backslash and an n, which would hide a function of two lines.
-                texts.add("".join(strings_in(json.loads(text))) if name.endswith((".json", ".ipynb")) else text)
-        elif path.suffix == ".html":
-            texts.add(html.unescape(re.sub(r"</?(?:span|a)\b[^>]*>", "", path.read_text(encoding="utf-8"))))
-        elif (
-            path.is_file() and path.suffix != ".woff2" and path.relative_to(site).parts[0] not in ("figures", "python")
-        ):
-            texts.add(path.read_text(encoding="utf-8", errors="ignore"))
-    return squeezed("".join(texts))
+    files = [path for path in site.rglob("*") if path.is_file() and path.suffix != ".woff2"]
+    return "".join(said_in(path) for path in files if path.relative_to(site).parts[0] not in ("figures", "python"))
+
+
+def between_formulas(text):
+    """TeX is typeset, so on a page or on paper only the words around it can be recognized."""
+    return re.split(r"\$+", text)[::2]
 
 
 def functions_in(source):
@@ -71,6 +59,9 @@ def private_texts(chapter_id):
             # Two wordings may differ only in their signs, which the search does not see.
             steps = {squeezed(exercise.texts[wording]) for wording in exercise.public.values()}
             texts += [text for text in exercise.texts.values() if squeezed(text) not in steps]
+            known = squeezed("".join([*steps, *filter(None, shown)]))
+            pieces = [words for text in exercise.texts.values() for words in between_formulas(text)]
+            texts += [words for words in pieces if squeezed(words) not in known]
         elif isinstance(exercise, ConstructionExercise):
             sources = [excerpt(need.holds, need.holds.__name__) for need in exercise.requirements]
             checkers |= {function.name for source in sources for function in functions_in(source)}
@@ -81,7 +72,9 @@ def private_texts(chapter_id):
             code = function.body[bool(ast.get_docstring(function)) :]
             texts += ["".join(lines[code[0].lineno - 1 : function.end_lineno]), "".join(map(ast.unparse, code))]
     for question in solutions.written_questions.values():
-        texts += [*re.split(r"\$+", question.model_answer), *(item for _, item in question.rubric)]
+        rubric = [item for _, item in question.rubric]
+        texts += [*re.split(r"\$+", question.model_answer), *rubric]
+        texts += [words for item in rubric for words in between_formulas(item)]
     for name in solutions.ideas:
         if not isinstance(solutions.exercises.get(name), HandExercise):
             texts += worked_prose(chapter_id, name)
@@ -92,7 +85,7 @@ def private_texts(chapter_id):
 def test_no_reference_mistake_model_answer_rubric_idea_or_other_wording_is_published(published, chapter_id):
     private = private_texts(chapter_id)
     assert len(private) > 20
-    assert [text for text in private if squeezed(text) in published] == []
+    assert [text for text in private if letters(text) in published] == []
 
 
 @every_chapter
@@ -108,6 +101,14 @@ def test_the_search_for_leaks_reads_pages_libraries_and_checkers(published):
     assert squeezed("winner = min(strategies, key=lambda strategy: bdt.risk(joint, loss, strategy))") in published
     assert squeezed("def partial_risks(posterior: ArrayLike, loss: ArrayLike)") in published
     assert squeezed("advantage = loss[:, 0] - loss[:, 1]\n return advantage.max()") in published
+
+
+@pytest.mark.parametrize("name", ["chapters/03_likelihood_ratio.html", "slides/03_likelihood_ratio.html", FILE])
+def test_the_search_for_leaks_reads_through_links_emphasis_and_symbols(site, published, name):
+    said = said_in(site / name)
+    assert letters("The strategy takes a best decision at each ratio, so it is a Bayes strategy by Theorem 3.2") in said
+    assert letters("The **likelihood ratio** of an observation $x$ is") in said
+    assert said in published
 
 
 def test_a_checker_does_not_tell_how_to_work_out_an_answer_from_other_numbers(published):
