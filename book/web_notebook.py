@@ -46,8 +46,9 @@ def for_the_web(executed: NotebookNode, chapter_id: str) -> NotebookNode:
             )
         elif cell.id in text:
             # MyST-NB makes a class of each tag. The set-up cell is only ever run for the others' sake.
-            own = [f"needs-{needs[cell.id]}"] if needs.get(cell.id) else [f"cell-{cell.id}"] * (cell.id in needs)
-            cell.metadata["tags"] = [*cell.metadata.get("tags", ()), *own]
+            library = needs.get(cell.id)
+            own = "set-up" if cell.id not in needs else f"needs-{library}" if library else f"cell-{cell.id}"
+            cell.metadata["tags"] = [*cell.metadata.get("tags", ()), own]
             cells.append(cell)
     title, _, opening = cells[0].source.partition("\n")
     cells[0].source = f"{title}\n\n{_standing(chapter_id, address, 'brief')}\n{opening}"

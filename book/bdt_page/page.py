@@ -11,7 +11,7 @@ from bdt_course.exercises.outline import outline_of
 from bdt_course.exercises.session import check_among, start
 from bdt_course.exercises.verdict import Verdict
 
-from .running import Cells, Run
+from .running import ABSENT, LACKING, Cells, Run
 from .stored_data import use_stored_data_sets
 from .versions import LOGIN, choose_numbers
 
@@ -55,7 +55,13 @@ class Page:
             return unchecked(f"Nothing is named `{name}`. If you have renamed your answer, change its name back.")
         if version:
             choose_numbers(name, version)
-        return replace(check_among(run.names, name, run.names[name], LOGIN), login="")
+        card = check_among(run.names, name, run.names[name], LOGIN)
+        # An import inside a function fails only when the function is judged, and is no mistake of the reader's.
+        results = "".join(part.illustration.actual for part in card.verdict.parts if part.illustration)
+        for module, library in ABSENT.items():
+            if f"No module named '{module}" in results:
+                return unchecked(LACKING.format(library))
+        return replace(card, login="")
 
 
 def _field_fault(label: str, expression: str) -> str:

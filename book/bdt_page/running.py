@@ -18,6 +18,7 @@ from .stored_data import stored, stored_results
 
 # By the names under which they are imported and known.
 ABSENT = {"matplotlib": "matplotlib", "scipy": "scipy", "sklearn": "scikit-learn", "ipywidgets": "matplotlib"}
+LACKING = "This needs {}, which the page lacks. It has numpy and bdt. The downloaded notebook has the rest."
 _OWN_FILE = "your code"
 _MOST_PRINTED = 20_000
 
@@ -118,11 +119,21 @@ def _library(cause: BaseException) -> str:
 
 def _explained(error: BaseException, cause: BaseException, needs: str) -> str:
     if needs:
-        return f"This needs {needs}, which the page lacks. It has numpy and bdt. The downloaded notebook has the rest."
+        return LACKING.format(needs)
     frames = traceback.extract_tb(cause.__traceback__)
     own = [frame for frame in frames if frame.filename.startswith((_OWN_FILE, "an earlier cell"))]
     # A runaway recursion has a thousand.
     lines = [f"Line {frame.lineno}: {frame.line}\n" for frame in own[-4:]]
     if cause is not error:
         lines.insert(0, f"This needs {getattr(error, 'name', '')}, from an earlier cell, which fails.\n")
-    return "".join([*lines, *traceback.format_exception_only(cause)]).rstrip()[:_MOST_PRINTED]
+    return "".join([*lines, *_last_lines(cause)]).rstrip()[:_MOST_PRINTED]
+
+
+def _last_lines(error: BaseException) -> list[str]:
+    """Python points at a slip with a caret on the next line, which points elsewhere once a phone has wrapped both."""
+    if not isinstance(error, SyntaxError) or not error.text:
+        return traceback.format_exception_only(error)
+    start = (error.offset or 1) - 1
+    piece = error.text[start : max((error.end_offset or 0) - 1, start)].strip()
+    place = f"\nPython stopped at: {piece}" * bool(piece)
+    return [f"Line {error.lineno}: {error.text.strip()}\n{type(error).__name__}: {error.msg}{place}"]

@@ -18,6 +18,17 @@ const hangingIndent = EditorView.decorations.compute(["doc"], ({ doc }) => {
   }));
 });
 
+// A tap on a stub's "..." selects it, so that what is typed takes its place.
+function selectBlank({ clientX: x, clientY: y }, view) {
+  // After a tap, the editor's own selection has not always caught up.
+  const head = view.posAtCoords({ x, y }, false);
+  const line = view.state.doc.lineAt(head);
+  const before = line.text.match(/^(\s*|.*[:=] )\.{3},?$/)?.[1];
+  if (!getSelection().isCollapsed || before === undefined || head < line.from + before.trimEnd().length) return;
+  const anchor = line.from + before.length;
+  view.dispatch({ selection: { anchor, head: anchor + 3 } });
+}
+
 // It starts with the text and the selection of "area".
 export function makeEditor(area, label, edited, submit) {
   // Tab passes through an editor, and indents only once the reader has set to work in it.
@@ -36,7 +47,7 @@ export function makeEditor(area, label, edited, submit) {
       [pythonLanguage, indentUnit.of("    "), indentOnInput(), syntaxHighlighting(classHighlighter)],
       [history(), closeBrackets(), bracketMatching(), lineNumbers(), EditorView.lineWrapping, hangingIndent],
       EditorView.contentAttributes.of({ "aria-label": label }),
-      EditorView.domEventHandlers({ blur: () => { working = false; }, mousedown: () => { working = true; } }),
+      EditorView.domEventHandlers({ blur: () => { working = false; }, mousedown: () => { working = true; }, click: selectBlank }),
       EditorView.updateListener.of((update) => {
         if (!update.docChanged || update.transactions.some((each) => each.annotation(notTyped))) return;
         working = true;

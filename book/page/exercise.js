@@ -4,7 +4,7 @@ import { button, element, fill } from "./dom.js";
 import { FORMS } from "./forms.js";
 import { Runner } from "./runner.js";
 import { load, save, whenChangedElsewhere } from "./store.js";
-import { outputs } from "./text_cell.js";
+import { outputs, wrapSentences } from "./text_cell.js";
 
 const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
@@ -45,6 +45,7 @@ export function exercise(box, chapter) {
     if (!reply) return;
     keep(set, { checked: { ...reply, value }, ...(reply.judged && { judged: true }) });
     showResult();
+    runner.reveal(result.querySelector(".bdt-card"));
   }
 
   function nextNumbers() {
@@ -68,6 +69,7 @@ export function exercise(box, chapter) {
     result.prepend(...outputs(checked ?? {}));
     result.classList.toggle("outdated", !isCurrent(tryOn(set)));
     for (const lines of result.querySelectorAll(".bdt-card pre")) {
+      wrapSentences(lines);
       // On a phone a table of numbers may scroll, and the keyboard must be able to reach it.
       if (/.{36}/.test(lines.textContent)) lines.tabIndex = 0;
       if (!lines.textContent.startsWith("failing = bdt.visible_case(")) continue;

@@ -3,7 +3,7 @@ import { offerDownload } from "./download.js";
 import { exercise } from "./exercise.js";
 import { markContents, showProgress } from "./progress.js";
 import { Python } from "./python.js";
-import { textCell } from "./text_cell.js";
+import { textCell, wrapSentences } from "./text_cell.js";
 
 const all = (selector) => [...document.querySelectorAll(selector)];
 
@@ -22,5 +22,6 @@ function openChapter(id, links) {
 }
 
 markContents();
+all(".cell_output pre").forEach(wrapSentences);
 const standing = document.querySelector(".standing");
 if (standing) openChapter(standing.dataset.chapter, all(".standing .notebook"));

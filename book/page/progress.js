@@ -16,8 +16,10 @@ export function showProgress(chapter, rows) {
   const checked = rows.filter((row) => row.points);
   const totals = { passed: checked.filter((row) => stateOf(row) === "passed").length, of: checked.length };
   const points = `${sum(checked.map((row) => row.score))} of ${sum(checked.map((row) => row.points))} points`;
+  const written = rows.length - checked.length;
+  const rest = written ? `. The written ${written > 1 ? "ones are" : "one is"} not counted.` : "";
   for (const panel of document.querySelectorAll(".standing")) {
-    const total = element("p", {}, element("strong", {}, `${totals.passed} of ${totals.of} exercises passed`), `, ${points}`);
+    const total = element("p", {}, element("strong", {}, `${totals.passed} of ${totals.of} exercises passed`), `, ${points}${rest}`);
     const list = element("ul", {}, ...rows.map((row) => item(row, panel.matches(".full"))));
     panel.querySelector(".marks")?.remove();
     panel.prepend(element("div", { class: "marks" }, total, list));

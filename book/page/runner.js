@@ -9,6 +9,7 @@ const STAGES = {
 };
 const LONG = "Still running. If it should have ended, stop it and look for an endless loop.";
 const LONG_MILLISECONDS = 8000;
+const OPENING_PIXELS = 240;
 
 export class Runner {
   #python;
@@ -31,6 +32,18 @@ export class Runner {
   say(words, trouble = false) {
     this.#status.textContent = words;
     this.#status.classList.toggle("trouble", trouble);
+  }
+
+  // A result may arrive below the screen's edge, where it would seem that nothing had happened.
+  // The page moves to show how it opens, unless the reader has gone elsewhere, and keeps these buttons in sight.
+  reveal(result) {
+    if (!result) return;
+    const { offsetTop, height } = visualViewport;
+    const bar = this.bar.getBoundingClientRect(), { top, bottom } = result.getBoundingClientRect();
+    const room = bar.top - offsetTop - parseFloat(getComputedStyle(this.bar).scrollMarginTop);
+    const by = Math.min(Math.min(bottom + 8, top + OPENING_PIXELS) - offsetTop - height, room);
+    const behavior = matchMedia("(prefers-reduced-motion)").matches ? "instant" : "smooth";
+    if (by > 0 && bar.top < offsetTop + height) scrollBy({ top: by, behavior });
   }
 
   // Gives Python's reply, or nothing if there is none.

@@ -39,6 +39,7 @@ export function textCell(cell, chapter) {
     fresh.replaceChildren(...outputs(reply));
     cell.classList.toggle("outdated", sent !== undefined && sent !== box.value);
     runner.say(reply.error ? "" : reply.output ? "Done." : "Done. It shows nothing.");
+    runner.reveal(fresh.lastElementChild);
   }
 
   function restore() {
@@ -60,5 +61,12 @@ export function textCell(cell, chapter) {
 
 export function outputs({ output, error }) {
   const texts = [["shown", output], ["shown error", error]].filter(([, text]) => text);
-  return texts.map(([kind, text]) => element("pre", { class: kind, tabindex: 0 }, text.trimEnd()));
+  return texts.map(([kind, text]) => wrapSentences(element("pre", { class: kind, tabindex: 0 }, text.trimEnd())));
+}
+
+// A printed sentence tends to end in its result, which a phone would cut off. Only columns need to scroll.
+export function wrapSentences(output) {
+  const text = output.textContent.trim();
+  output.classList.toggle("sentences", !(text.includes("\n") && / {2}|^ +\[/m.test(text)));
+  return output;
 }

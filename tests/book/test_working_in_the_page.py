@@ -6,6 +6,7 @@ from importlib.resources import files
 import nbformat
 import pytest
 from nbclient import NotebookClient
+from playwright.sync_api import expect
 
 from tests.book.reader import PHONE, full_marks, samples, value_of
 from tests.book.test_in_browser import AXE
@@ -13,6 +14,7 @@ from tests.chapter_tools import chapter
 
 CHAPTER = "01_bayes_risk"
 ENDLESS = "def strategy_risk(joint, loss, strategy):\n    while True:\n        pass"
+BACKGROUND = "button => getComputedStyle(button).backgroundColor"
 HEAVY = re.compile(r"/python/|/downloads/|/editor-|/sortable|/worker")
 
 
@@ -138,6 +140,9 @@ def test_slips_get_plain_words_and_an_endless_loop_loses_nothing(read):
 
     for code, said in {
         "def best_strategy(joint, loss)\n    return 0": "SyntaxError",
+        "x = 1\nx = “a”": "Line 2: x = “a”\nSyntaxError: invalid character",
+        "def best_strategy(joint, loss):\n    ...return 0": "Python stopped at: return",
+        "def best_strategy(joint, loss):\n    from scipy import optimize": "This needs scipy",
         "def best(joint, loss):\n    return 0": "Nothing is named best_strategy",
         "import scipy.optimize": "This needs scipy",
         "def best_strategy(joint, loss):\n    return best_strategy(joint, loss)": "RecursionError",
@@ -218,20 +223,34 @@ def test_on_a_phone_a_proof_is_ordered_by_touch_and_all_prints_as_its_content(re
     box.locator(".proof-so-far").evaluate("list => list.scrollIntoView({block: 'center'})")
     drag_by_finger(page, box.locator(f"[data-letter={first}] > b"), box.locator(f"[data-letter={second}]"))
     assert box.locator(".proof-so-far b").all_inner_texts() == [first, second, *rest]
+    box.locator(".go").evaluate("button => button.scrollIntoView({block: 'end'})")
+    colour = box.locator(".go").evaluate(BACKGROUND)
     box.locator(".go").tap()
     reader.wait(box)
+    expect(box.locator(".bdt-card")).to_be_in_viewport(ratio=1)
+    assert box.locator(".go").evaluate(BACKGROUND) == colour
     assert full_marks(box.locator(".result").inner_text())
     box.locator(f"[data-letter={first}] .remove").tap()
     assert "gap" in reader.card("split_proof")
 
     box = reader.box("posterior_table")
-    reader.give("posterior_table", "def posterior_table(likelihood, prior):\n    return likelihood ")
+    box.scroll_into_view_if_needed()
+    box.locator(".cm-line").last.tap()
+    page.keyboard.type("return likelihood ")
     box.locator(".symbol-keys").get_by_text("*").tap()
     page.keyboard.type(" prior")
-    assert reader.code_in(box).endswith("likelihood * prior") and "Hint." in reader.card("posterior_table")
+    assert reader.code_in(box).endswith("\n    return likelihood * prior")
+    assert "Hint." in reader.card("posterior_table")
+    example = page.locator(".answer[data-form=code]", has_text='": ...,').first
+    example.scroll_into_view_if_needed()
+    example.locator(".cm-line").nth(1).tap()
+    page.keyboard.type("7")
+    assert reader.code_in(example).splitlines()[1].endswith('": 7,')
     reader.card("screening", right("screening"))
     page.evaluate("document.querySelectorAll('.answer details').forEach((fold) => { fold.open = true })")
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
+    sentences = page.locator("pre.sentences").evaluate_all("all => all.map((pre) => pre.scrollWidth - pre.clientWidth)")
+    assert sentences and not any(sentences)
     assert serious_faults(page) == [] and reader.problems == []
 
     page.emulate_media(media="print")

@@ -84,7 +84,7 @@ class ProofQuestion(VariedQuestion):
 
     def verdict_on(self, answer: Any, place: int | None) -> Verdict:
         if is_blank(answer):
-            return Verdict(self.points, "not started", "Give the letters of the steps, in order.")
+            return Verdict(self.points, "not started", "Your proof has no steps yet.")
         steps = typed_letters(answer)
         if fault := self._form_fault(steps, self.letters or "".join(self._places(place))):
             return Verdict(self.points, "refused", fault)
