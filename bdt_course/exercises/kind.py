@@ -182,6 +182,9 @@ class Exercise(ABC, Generic[Drawn]):
     # Whether the solution of the public variant can be published without giving away any student's.
     public_working: ClassVar[bool] = False
 
+    # Whether one who has read the solution of any variant knows the answer to all.
+    variants_share_a_solution: ClassVar[bool] = False
+
     @abstractmethod
     def draw(self, rng: np.random.Generator) -> Drawn:
         """Raises ``CourseError`` if the author's description cannot make a sound question."""

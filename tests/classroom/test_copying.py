@@ -236,6 +236,20 @@ def test_a_composed_assignment_and_an_answer_to_the_public_variant(graded, cours
     assert "max and bob (earlier term: autumn)" in page
 
 
+def test_the_same_wrong_numbers_on_different_variants(course):
+    bdt(course, "compose", "hw1", "1.3", "1.7")
+    bdt(course, "release", "hw1")
+    wrong = {
+        "screening": {"posterior": 0.1636, "partial_risks": [7.31, 1.27], "risk": 2.48},
+        "useless_test": {"joint": [[0.413, 0.0871], [0.131, 0.369]], "loss": [[3.17, 1.93], [2.34, 7.38]]},
+    }
+    for student, digit in {"kim": "3", "lee": "3", "max": "2"}.items():
+        cells = {f"{name}-answer": f"{name} = {value}".replace("3", digit) for name, value in wrong.items()}
+        hand_in(course, student, "hw1", filled_in(released(course, "hw1"), {"login": f"login = {student!r}", **cells}))
+    bdt(course, "grade", "hw1", "--jobs", 1)
+    assert similar(course, "hw1") == {"kim": "lee", "lee": "kim"}
+
+
 def test_a_term_of_format_1_is_read_as_it_is(tmp_path):
     with tarfile.open(Path(__file__).parents[1] / "stored/format-1.tar.xz") as archive:
         wanted = [each for each in archive if each.name.endswith(("gradebook.db", "nbgrader_config.py"))]

@@ -153,7 +153,10 @@ def test_a_term_ends_the_same_under_any_name(tmp_path, monkeypatch):
         place.mkdir(parents=True)
         for step in [step for step in TERM if step != "demo"]:
             take(step, place)
-    assert differences(contents(odd), contents(plain)) == []
+    expected, settings = contents(plain), "next/nbgrader_config.py"
+    # Next term remembers where this one is.
+    expected[settings] = expected[settings].replace(*(repr(str(each / "course")).encode() for each in (plain, odd)))
+    assert differences(contents(odd), expected) == []
     assert [path for path in (tmp_path / "odd").rglob("*") if path.is_file() and odd not in path.parents] == []
     given_out = {name: data for name, data in contents(odd).items() if "/release/" in name or "/autograded/" in name}
     assert {"course/release/tiny.zip/tiny/tiny.ipynb", "course/autograded/sim_0001/tiny/tiny.ipynb"} <= given_out.keys()

@@ -48,7 +48,8 @@ def both(released_course, tmp_path_factory):
 def test_autograde_gives_the_same_marks(both):
     ours, stock = both
     assert cell_scores(ours, CHAPTER) == cell_scores(stock, CHAPTER)
-    assert marks(ours, CHAPTER) == marks(stock, CHAPTER)
+    # Only work that bdt has graded is compared with other work.
+    assert {student: row | {"similar_to": ""} for student, row in marks(ours, CHAPTER).items()} == marks(stock, CHAPTER)
     assert [marks(stock, CHAPTER)[f"simulated-{n}"]["score"] for n in (1, 2)] == [ALL_RIGHT, "0"]
 
 

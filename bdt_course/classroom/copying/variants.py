@@ -29,6 +29,8 @@ def add_clues(work: Work, login: str, marks: Iterable[Mark], key: Key) -> None:
             figures = list(_figures(value))
             if mark.verdict.full:
                 work.holds.add(f"{cell} = {figures}")
+            else:
+                work.holds.add(f"{cell} ≠ {figures}")
             # An earlier term had other variants.
             if work.origin == "class":
                 work.holds.add(f"{cell} on {question.place(login)}")
@@ -50,6 +52,8 @@ def _add_wrong_value(work: Work, cell: str, question: Question, value: Any, figu
     weight = min(sum(len(each.replace(".", "").strip("0")) for each in set(figures)), _MOST)
     wrong = "is wrong on its own version, and"
     work.clues[f"{cell} = {figures}"] = Clue(weight, f"{wrong} is the other's right answer", cell)
+    # Two who were given one variant may make one slip, so this is not enough by itself.
+    work.clues[f"{cell} ≠ {figures}"] = Clue(weight / 2, "has the same wrong values as the other", cell)
     if question.public_given and question.judge_variant(value, None).full:
         work.clues[f"{cell} on {PUBLIC}"] = Clue(weight, f"{wrong} right on the public one", cell)
 

@@ -9,7 +9,6 @@ from typing import Any
 
 from bdt_course.classroom.exam.records import Wording
 from bdt_course.errors import CourseError
-from bdt_course.exercises.kinds.proof import ProofExercise
 from bdt_course.exercises.paper import PaperForm
 from bdt_course.exercises.plain import to_plain
 from bdt_course.exercises.worked import idea
@@ -98,4 +97,4 @@ def exam_question(
         givens += islice(new_givens(set(map(fingerprint, givens))), versions)
     used = givens[:versions]
     repeats = not taken.isdisjoint(map(fingerprint, used))
-    return ExamQuestion(exercise, scored.points, [*map(variant, used)], repeats, isinstance(source, ProofExercise))
+    return ExamQuestion(exercise, scored.points, [*map(variant, used)], repeats, source.variants_share_a_solution)

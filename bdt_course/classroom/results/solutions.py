@@ -23,6 +23,7 @@ from bdt_course.classroom.results.right_answers import RightAnswers
 from bdt_course.classroom.results.shared_exercises import in_exams, in_releases, in_unreleased_lists, releases_of
 from bdt_course.errors import CourseError
 from bdt_course.grading.feedback import PAGES, page_title, statement_html
+from bdt_course.text.wording import WITHOUT_CELLS, reworded
 
 
 @dataclass
@@ -103,7 +104,7 @@ def write_solutions_page(course: Course, loaded: Loaded, shown: list[str]) -> bo
     for book, slot, title in graded_cells(assignment):
         given = right.nobodys_variant(slot.name) if slot.name in shown else {}
         answer = right.html(book, slot, given) if slot.name in shown else None
-        asked, statement = right.asked(slot.name), statement_html(book.statement(slot))
+        asked, statement = right.asked(slot.name), statement_html(reworded(book.statement(slot), WITHOUT_CELLS))
         sections.append((title, slot.points, statement, bool(asked and asked.givens), given, answer))
     # In source/, the files that students write are the solution.
     sources = {} if assignment.key_text else course.support_files(loaded.name)

@@ -32,6 +32,8 @@ class ProofExercise(VariedExercise[ProofQuestion, Hand]):
     the keys are every student's letters.
     """
 
+    variants_share_a_solution = True
+
     name: str
     points: float
     needs: dict[str, str] = field(default_factory=dict)
