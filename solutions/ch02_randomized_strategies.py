@@ -413,9 +413,11 @@ def small_protocol(rng):
 
 @exercise.family("forty observations, some that never occur, and gains", points=3, cases=2)
 def large_protocol(rng):
-    possible, loss = random_task(rng, 38, 3, 4)
-    joint = rng.permutation(np.vstack([possible, np.zeros((2, 3))]))
-    return joint, loss - 12, random_protocol(rng, 40, 4), int(rng.integers(10, 21))
+    possible, loss = random_task(rng, 30, 3, 4)
+    # Some observations are alike, so their savings are equal.
+    rows = rng.permutation(np.append(np.arange(32), rng.integers(30, size=8)))
+    joint = np.vstack([possible, np.zeros((2, 3))])[rows]
+    return joint / joint.sum(), loss - 12, random_protocol(rng, 32, 4)[rows], int(rng.integers(10, 21))
 
 
 def coin_and_best(joint, loss, strategy):
@@ -471,6 +473,15 @@ def dearest_first(joint, loss, strategy, changes):
 def ranked_by_partial_risk(joint, loss, strategy, changes):
     with_coin, without = coin_and_best(joint, loss, strategy)
     return changed_first((with_coin - without) / np.maximum(joint.sum(axis=1), 1e-12), with_coin, without, changes)
+
+
+@exercise.mistake(
+    "Two observations with equal savings count as one in your ranking. Each can be changed.",
+    family="forty observations, some that never occur, and gains",
+)
+def equal_savings_merged(joint, loss, strategy, changes):
+    with_coin, without = coin_and_best(joint, loss, strategy)
+    return with_coin.sum() - np.unique((with_coin - without).round(12))[-changes:].sum()
 
 
 @exercise.mistake("This is what the changes save. Return the risk that is left.")

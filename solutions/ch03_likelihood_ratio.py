@@ -884,7 +884,15 @@ def consistent_doctor(rng):
 
 @exercise.family("perhaps none does", points=2, cases=4)
 def erratic_doctor(rng):
-    return observed_doctor(rng, slip=True)
+    return observed_doctor(rng, slip=True) if rng.random() < 0.7 else wasteful_doctor(rng)
+
+
+def wasteful_doctor(rng):
+    """At an observation that says nothing, she takes a decision that is dearer than another by a constant."""
+    likelihood, loss, strategy = observed_doctor(rng, slip=False)
+    prior = np.mean(by_inequalities(likelihood, loss, strategy))
+    dearer = loss[:, np.argmin([prior, 1 - prior] @ loss)] + 0.25
+    return np.vstack([likelihood / 2, [0.5, 0.5]]), np.column_stack([loss, dearer]), np.append(strategy, 3)
 
 
 @exercise.mistake(

@@ -547,6 +547,11 @@ def feature_as_noise(prior, means, covariances, first, uniforms, normals):
     return stretched(belief, np.full(len(prior), first), means, np.linalg.cholesky(covariances), uniforms, normals)
 
 
+@exercise.mistake("Your states' densities lack the factor 1/σ, which differs from state to state.", "any normal model")
+def heights_ignored(prior, means, covariances, first, uniforms, normals):
+    return all_at_once(prior * np.sqrt(covariances[:, 0, 0]), means, covariances, first, uniforms, normals)
+
+
 @exercise.mistake("The prior plays no part in your states. Weight each state's density by it.")
 def densities_alone(prior, means, covariances, first, uniforms, normals):
     return all_at_once(np.ones(len(prior)), means, covariances, first, uniforms, normals)

@@ -409,7 +409,8 @@ def report_itself(belief, power, stake):
 
 def fairly_sure(belief, power, stake):
     best = by_calculus(belief, power, stake)
-    return OneOf([Between(*sorted([6 * np.sign(best), 1.25 * best])), Close(np.sign(best) * np.inf)])
+    # A report that is not rounded to 1 has log odds below 37.
+    return OneOf([Between(*sorted(np.sign(best) * np.array([6, 37]))), Close(np.sign(best) * np.inf)])
 
 
 @exercise.mistake(
@@ -789,7 +790,10 @@ def many_reports(rng):
     return deployed_program(rng, rng.integers(4, 9))
 
 
-@exercise.mistake("The mean report equals the training prior only on the training population. These patients differ.")
+@exercise.mistake(
+    "Your result is the mean report, which is the training prior only on the training population. "
+    "If you did correct the reports, see that each is normalized."
+)
 def mean_report(reports, evidence, prevalence):
     return evidence @ reports
 

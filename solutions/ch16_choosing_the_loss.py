@@ -576,8 +576,10 @@ def cooperative(work, damage, retainer, saved):
     return np.array([[work, damage, retainer + min(work + (1 - saved) * damage, damage)], [work, 0, retainer]])
 
 
-def record(rng, saved):
+def record(rng, saved=None):
+    """With no ``saved``, calling the crew pays by less than the retainer."""
     work, damage, retainer = float(rng.integers(20, 31)), 10.0 * rng.integers(9, 16), float(rng.integers(2, 6))
+    saved = saved or round((work + retainer / 2) / damage, 3)
     forecasts = np.round(rng.uniform(0.05, 1, 40) ** 2, 3)
     risks = np.sort(np.column_stack([forecasts, 1 - forecasts]) @ cooperative(work, damage, retainer, saved))
     forecasts = forecasts[risks[:, 1] - risks[:, 0] > 1e-6]
@@ -597,7 +599,7 @@ def rather_late(rng):
 
 @exercise.family("late work may prevent very little", points=2, cases=4)
 def too_late(rng):
-    return record(rng, rng.integers(1, 11) / 50)
+    return record(rng, rng.integers(1, 11) / 50 if rng.random() < 0.6 else None)
 
 
 def paid(forecasts, states, loss, believed=None):
@@ -667,6 +669,14 @@ def fraction_left(forecasts, states, work, damage, retainer, saved):
 def always_calls(forecasts, states, work, damage, retainer, saved):
     loss = np.array([[work, damage, retainer + work + (1 - saved) * damage], [work, 0, retainer]])
     return summary(*paid(forecasts, states, loss))
+
+
+@exercise.mistake(
+    "She counts the retainer when she chooses whether to call the crew. By then it is paid, whatever she does.",
+    family="late work may prevent very little",
+)
+def retainer_counted_again(forecasts, states, work, damage, retainer, saved):
+    return year_by_year(forecasts, states, work, damage, retainer, saved * (saved * damage > work + retainer))
 
 
 # Exercise 16.7

@@ -81,9 +81,9 @@ def _direction(failures: list[Trial], marks: list[Any]) -> Iterator[str]:
         # These are probably labels, whose size means nothing.
         return
     elif gaps[0] > 0:
-        yield "your wrong numbers are all too large. Check each term and weight, and that no better choice is missed."
+        yield "your wrong numbers are all too large. What would push them up?"
     else:
-        yield "your wrong numbers are all too small. Check each term and weight, and that each choice is allowed."
+        yield "your wrong numbers are all too small. What would pull them down?"
 
 
 def _ends(marks: list[Any]) -> Iterator[str]:

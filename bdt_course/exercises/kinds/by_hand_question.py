@@ -125,7 +125,8 @@ class HandQuestion(VariedQuestion):
         hints = []
         # Those that explain most come first, and among them those that predict no other wrong value.
         for mistake in sorted(explained, key=lambda m: (-len(explained[m]), len(variant.mistaken[m]))):
-            if explained[mistake] & unexplained:
+            # One value in three may fit by chance.
+            if explained[mistake] & unexplained and 2 * len(explained[mistake]) >= len(variant.mistaken[mistake]):
                 hints.append(self.hints[mistake])
                 unexplained -= explained[mistake]
         return hints, unexplained
