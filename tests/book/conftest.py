@@ -3,6 +3,7 @@
 import functools
 import os
 import re
+import sys
 import threading
 from dataclasses import dataclass, field
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -24,6 +25,11 @@ class QuietHandler(SimpleHTTPRequestHandler):
 class Server(ThreadingHTTPServer):
     # A page asks for a dozen files at once, and a connection that overflows the queue waits a second to retry.
     request_queue_size = 64
+
+    def handle_error(self, request, address):
+        # A page that is closed drops whatever it was fetching.
+        if not isinstance(sys.exception(), ConnectionError):
+            super().handle_error(request, address)
 
 
 @pytest.fixture(scope="session")

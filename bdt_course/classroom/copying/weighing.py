@@ -47,7 +47,9 @@ class Layer:
         """The logarithm of the likelihood ratio, for each row against each of these."""
         # Students who work apart do find the same rare method, step for step. They do not find the same words.
         surprise = self._chance.tempered if self.name == "method" else self._chance.surprise
-        return np.asarray(np.logaddexp(0, surprise(self._scores(block)) - _UNSURPRISING))
+        scores = self._scores(block)
+        # Where nearly all pairs share nothing, the fitted tail would make even that a surprise.
+        return np.asarray(np.logaddexp(0, surprise(scores) - _UNSURPRISING) * (scores > 0))
 
 
 class Scales:
