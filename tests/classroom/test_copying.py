@@ -9,6 +9,7 @@ from html import unescape
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from nbformat.v4 import new_notebook
 
@@ -127,6 +128,13 @@ def test_short_answers_and_quotations_from_the_assignment_say_nothing():
     texts = babble(30) | {"a": PROSE, "b": PROSE, "c": "No, by Theorem 3.", "d": "No, by Theorem 3."}
     assert among(texts).similar_to() == {"a": ["b"], "b": ["a"]}
     assert among(texts, given=[PROSE]).similar_to() == {}
+
+
+def test_a_cell_that_few_answer_is_no_evidence_between_those_who_left_it_blank():
+    works = [Work("class", (str(n),), answers={"rare": [Text(PROSE, False)]} if n < 2 else {}) for n in range(400)]
+    (layer,) = Scales([*works, Work("reference"), Work("library")], Hasher([]), ["rare"]).layers["rare"]
+    evidence = layer.evidence(np.array([0, 5]))
+    assert evidence[1, 0] > 0 and not evidence[2:].any() and not evidence[:, 1].any()
 
 
 def test_the_same_wrong_results_count_by_how_rare_they_are():
