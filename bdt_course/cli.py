@@ -5,6 +5,7 @@ Each command imports what it needs when it runs, so that ``bdt --help`` does not
 
 import errno
 import gc
+import os
 import sys
 from itertools import chain
 from typing import Annotated, Any
@@ -83,4 +84,9 @@ def main() -> None:
         advice = " Free some space, and run the command again." * (error.errno in (errno.ENOSPC, errno.EDQUOT))
         place = "" if error.filename is None else f"{error.filename}: "
         warn(f"{place}{error.strerror or error}.{advice}")
+        # What could not be written is still in the buffer, and Python would try again as it exits.
+        try:
+            sys.stdout.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)

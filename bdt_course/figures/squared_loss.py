@@ -126,9 +126,9 @@ def bend_the_strategy(letters: Sequence[str] = "abc") -> Explorer:
         "bend": Slider(f"bend {bend}", steps(0, 1.5, 0.25), 0),
     }
     alt = (
-        "On the left, a strategy drawn over cases scattered around a sine wave, with the gap between the two curves "
-        "shaded. On the right, its risk as a stacked bar: a noise floor of 0.173 that never moves, and above it an "
-        "excess that vanishes when the curves agree."
+        "In the first plot, a strategy drawn over cases scattered around a sine wave, with the gap between the two "
+        "curves shaded. In the second, its risk as a stacked bar: a noise floor of 0.173 that never moves, and above "
+        "it an excess that vanishes when the curves agree."
     )
     return explorer(alt, controls)(_strategy_and_its_risk)()
 

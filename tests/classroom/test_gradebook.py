@@ -139,7 +139,9 @@ def test_when_the_system_itself_refuses_to_write(late, command, room):
     assert differences(contents(late), before) == []
 
 
-def test_a_table_that_is_sent_to_a_full_disk(late):
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_table_that_is_sent_to_a_full_disk(late, monkeypatch, unbuffered):
+    monkeypatch.setenv("PYTHONUNBUFFERED", unbuffered)
     with open("/dev/full", "w") as full:  # noqa: PTH123
         command = [sys.executable, "-m", "bdt_course", "export", "hw"]
         run = subprocess.run(command, cwd=late, stdout=full, stderr=subprocess.PIPE, text=True)
