@@ -15,6 +15,7 @@ from math_core import LatexError, LatexToMathML
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from bdt_course.errors import CourseError
+from bdt_course.text.tex import CLOSING, END_OF_PROOF, OPENING
 
 Row = list[Element]
 
@@ -22,12 +23,10 @@ Row = list[Element]
 _CONVERTER = LatexToMathML(macros={"colon": r"{:}\;"}, fancy_error=False)
 _RELATIONS = set("=≠<>≤≥≈⪰≻⟶⟺")
 _SIGNS = set("+−±")
-_OPENING, _CLOSING = set("([{⌊⌈⟨"), set(")]}⌋⌉⟩")
 # In characters. A shorter formula stays on one line, and a longer piece would not fit a phone.
 _SHORT, _LONG = 12, 26
 # Chromium draws the bracket of \bigr)^2 small and low, unless it is in a row with something else.
 _BIG_BASE = re.compile(r"(<msu[bp]>|<msubsup>)(<mo [^>]*minsize[^>]*>[^<]*</mo>)")
-_END_OF_PROOF = re.compile(r"(?:\\q?quad\s*)?\\blacksquare\s*$")
 _TOMBSTONE = '<span class="end-of-proof" role="img" aria-label="End of proof"></span>'
 _PIECE = r"<math>(?:(?!</math>).)*</math>"
 _TOUCHING = re.compile(
@@ -37,7 +36,7 @@ _TOUCHING = re.compile(
 
 @cache
 def typeset(tex: str, display: bool = False) -> str:
-    tex, ends_proof = _END_OF_PROOF.subn("", tex.strip())
+    tex, ends_proof = END_OF_PROOF.subn("", tex.strip())
     row, tombstone = _row(tex, display), _TOMBSTONE * ends_proof
     if not display:
         sides = [row] if _length(row) <= _SHORT else _cut(row, _after_relation)
@@ -120,8 +119,8 @@ def _fit(row: Row, display: bool = False) -> Iterator[Row]:
 
 
 def _nesting(operator: Element) -> int:
-    opens = operator.text in _OPENING or operator.get("form") == "prefix"
-    return opens - (operator.text in _CLOSING or operator.get("form") == "postfix")
+    opens = operator.text in OPENING or operator.get("form") == "prefix"
+    return opens - (operator.text in CLOSING or operator.get("form") == "postfix")
 
 
 def _is_infix(element: Element, symbols: set[str]) -> bool:

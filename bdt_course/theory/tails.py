@@ -16,14 +16,12 @@ _FAINT, _UNDERFLOW = -600, -700
 
 
 class Tail(NamedTuple):
-    """``distances`` from the median run as far as the loss matters. ``exponent`` is the a in P(|t| > r) ~ r^(−a).
+    """``distances`` from the median run as far as the loss matters.
 
-    It is infinite for a tail that falls faster than any power. The loss from beyond the last distance is that of
-    ``mass_beyond`` placed at ``end``.
+    The loss from beyond the last of them is that of ``mass_beyond`` placed at ``end``.
     """
 
     distances: FloatArray
-    exponent: float
     end: float
     mass_beyond: float
 
@@ -50,7 +48,7 @@ def _tail(distribution: TargetDistribution, side: int, q: float) -> Tail:
             f"its tail allows only q below {exponent:.4g}"
         )
     end = distribution.median + side * distances[-1]
-    return Tail(distances, exponent, end, float(np.exp(distribution.log_density(end))) * distances[-1] / (exponent - q))
+    return Tail(distances, end, float(np.exp(distribution.log_density(end))) * distances[-1] / (exponent - q))
 
 
 def _log_shares(distances: FloatArray, log_densities: FloatArray, q: float) -> FloatArray:
@@ -70,7 +68,10 @@ def _log_densities(distribution: TargetDistribution, side: int, distances: Float
 
 
 def _exponent(distances: FloatArray, logs: FloatArray) -> float:
-    """A power law is a straight line on logarithmic axes, so compare its slope over the last two doublings."""
+    """The a in P(|t| > r) ~ r^(−a), which is infinite for a tail that falls faster than any power.
+
+    A power law is a straight line on logarithmic axes, so compare its slope over the last two doublings.
+    """
     usable = np.flatnonzero(logs > _UNDERFLOW)
     if len(usable) < 9:
         return np.inf

@@ -13,13 +13,12 @@ from math_core import LatexError
 
 from bdt_course.errors import CourseError
 from bdt_course.grading.mathematics import mathml
+from bdt_course.text.tex import CLOSING, END_OF_PROOF, OPENING
 from bdt_course.typesetting.literals import array, string
 
-_END_OF_PROOF = re.compile(r"(?:\\q?quad\s*)?\\blacksquare\s*$")
 _DOTS = re.compile(r"<mo[^>]*>([.⋅·])</mo>(?:<mo[^>]*>\1</mo>){2}")
 _INVISIBLE = dict.fromkeys([*range(0x2061, 0x2065), 0xFE00])
 _LARGE = set("∑∏∐∫∬∭∮⋃⋂⋁⋀⨁⨂")
-_OPENING, _CLOSING = set("([{⌊⌈⟨"), set(")]}⌋⌉⟩")
 _RELATIONS = set("=≠<>≤≥≈⟶⟹⟺")
 _CLASSES = {"prefix": "opening", "postfix": "closing"}
 _SCRIPTS = {"msub": "b", "msup": "t", "msubsup": "bt", "munder": "b", "mover": "t", "munderover": "bt"}
@@ -37,7 +36,7 @@ class _Untranslatable(Exception):
 @cache
 def formula(tex: str, display: bool = False) -> str:
     """Markup, which needs ``common.typ``."""
-    tex, ends_proof = _END_OF_PROOF.subn("", tex.strip())
+    tex, ends_proof = END_OF_PROOF.subn("", tex.strip())
     try:
         row = _parsed(tex, display)
         if display:
@@ -71,7 +70,7 @@ def _clauses(row: Element) -> list[list[list[Element]]]:
 def _nesting(element: Element) -> int:
     """A closing bracket may carry a power."""
     base = element[0] if element.tag in _SCRIPTS else element
-    return (base.text in _OPENING) - (base.text in _CLOSING)
+    return (base.text in OPENING) - (base.text in CLOSING)
 
 
 def _is_short(elements: Element | Sequence[Element]) -> bool:
@@ -173,7 +172,7 @@ def _name(element: Element) -> str:
 
 def _grows(element: Element) -> bool:
     """A delimiter of \\left or \\right, which may be an invisible one."""
-    is_delimiter = element.text in _OPENING | _CLOSING | set("|‖\u2063")
+    is_delimiter = element.text in OPENING | CLOSING | set("|‖\u2063")
     return element.tag == "mo" and is_delimiter and element.get("stretchy") != "false" and not element.get("minsize")
 
 
@@ -185,7 +184,7 @@ def _operator(element: Element) -> str:
     if not (sign := _symbols(element)):
         return _space(element, "lspace")
     written = f"lr({_escaped(sign)}, size: #{size})" if (size := element.get("minsize")) else _escaped(sign)
-    if sign in _LARGE | _OPENING | _CLOSING:
+    if sign in _LARGE | OPENING | CLOSING:
         return written
     if kind := _CLASSES.get(element.get("form", "")):
         return f'class("{kind}", {written})'

@@ -27,7 +27,6 @@ class Gradebook:
         self._engine, self._root, self.course_id = engine, root, course_id
         self._open: ContextVar[Connection | None] = ContextVar("transaction", default=None)
         self.read_only = False
-        self.engine = self
 
     @contextmanager
     def connect(self) -> Iterator[Connection]:
