@@ -1,7 +1,9 @@
 import os
+import random
 import shutil
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -17,12 +19,26 @@ settings.load_profile("seeded")
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
 
+def seed_secrets(seed):
+    """A course's secret draws its cases and variants. Seeded, it makes a failure one that can be repeated."""
+    from bdt_course.classroom import creation
+
+    rng = random.Random(f"{os.environ.get('BDT_SEED', '')} {seed}")
+    creation.secrets = SimpleNamespace(token_hex=lambda size: rng.randbytes(size).hex())
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    seed_secrets(f"{item.path.name} {item.originalname}" if isinstance(item, pytest.Function) else item.path.name)
+
+
 @pytest.fixture(scope="session")
 def released_course(tmp_path_factory):
     """A course with Chapter 1 released and nothing handed in. Shared: do not change it."""
     from bdt_course.classroom.creation import create_course
     from tests.course_tools import CHAPTER, bdt
 
+    seed_secrets("released_course")
     folder = tmp_path_factory.mktemp("released") / "course"
     create_course(folder, [CHAPTER])
     bdt(folder, "release", CHAPTER)
@@ -56,6 +72,7 @@ def pytest_collection_modifyitems(items):
 def tiny_original(tmp_path_factory):
     from tests.lms_tools import tiny_course
 
+    seed_secrets("tiny_original")
     return tiny_course(tmp_path_factory.mktemp("tiny") / "course")
 
 

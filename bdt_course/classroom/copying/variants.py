@@ -16,8 +16,9 @@ from bdt_course.grading.names import parse
 from bdt_course.grading.result import Mark
 
 PUBLIC = "the public variant"
-# In nats: the most that one answer can say.
-_MOST = 12.0
+# In nats: the most that one answer can say, and what a digit says. A free digit would say 2.3, but an answer's digits
+# depend on each other.
+_MOST, _DIGIT = 12.0, 1.5
 
 
 def add_clues(work: Work, login: str, marks: Iterable[Mark], key: Key) -> None:
@@ -49,7 +50,7 @@ def _add_variant_seen(work: Work, cell: str, question: Question, verdict: Verdic
 
 def _add_wrong_value(work: Work, cell: str, question: Question, value: Any, figures: list[str]) -> None:
     """The more figures or letters it has, the less likely it is that a slip made it right for another variant."""
-    weight = min(sum(len(each.replace(".", "").strip("0")) for each in set(figures)), _MOST)
+    weight = min(_DIGIT * sum(len(each.replace(".", "").strip("0")) for each in set(figures)), _MOST)
     wrong = "is wrong on its own version, and"
     work.clues[f"{cell} = {figures}"] = Clue(weight, f"{wrong} is the other's right answer", cell)
     # Two who were given one variant may make one slip, so this is not enough by itself.
