@@ -72,9 +72,9 @@ class BookExercise:
 class Book:
     """``root`` holds ``notebooks/`` and ``solutions/``. Its cells are shared, so copy one to change it."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, only: Sequence[str] | None = None) -> None:
         self.root = root
-        paths = {name: notebook_path(root, name) for name in chapter_ids(root)}
+        paths = {name: notebook_path(root, name) for name in chapter_ids(root) if only is None or name in only}
         parsed = {name: _parsed(path, path.read_bytes()) for name, path in paths.items()}
         self.notebooks = {name: notebook for name, (notebook, _) in parsed.items()}
         self.passages = {name: text for name, (_, text) in parsed.items()}

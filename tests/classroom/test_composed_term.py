@@ -121,7 +121,16 @@ def test_the_release_is_closed(graded):
     assert scores(graded) == [ALL_RIGHT, "0", "6.5"]
 
 
-@pytest.mark.parametrize("broken", ["assignments/hw1.txt", "notebooks/10_squared_loss.ipynb"])
+def test_grading_reads_no_chapter_but_those_of_its_exercises(graded):
+    for other in ("02_randomized_strategies", "10_squared_loss"):
+        notebook_path(graded, other).write_text("<<<<<<< yours")
+        solutions_path(graded, other).write_bytes(b"\xff")
+    shutil.rmtree(graded / "autograded/simulated-3")
+    assert "Graded 1 submission." in bdt(graded, "grade", "hw1", "--jobs", "1").out
+    assert scores(graded) == [ALL_RIGHT, "0", "6.5"] and not bdt(graded, "export").err
+
+
+@pytest.mark.parametrize("broken", ["assignments/hw1.txt", "notebooks/08_reject_option.ipynb"])
 def test_a_half_finished_edit_does_not_hold_up_the_marks(graded, broken):
     before = bdt(graded, "export", "hw1").out, bdt(graded, "export").out
     (graded / broken).write_text("1.3 three points")

@@ -2,6 +2,7 @@
 
 import copy
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -55,9 +56,14 @@ def chapter_of(listed: ExerciseList, choices: list[Choice]) -> Chapter:
     return load_chapter(composed_source(listed.name, picks), listed.origin)
 
 
-def sources_of(root: Path, name: str) -> list[object]:
-    """All that bears on the marks, found without running any of it. The rest of a chapter's text may change freely."""
-    book, listed = Book(root), read_list(root, name)
+def sources_of(root: Path, name: str, homes: Sequence[str]) -> tuple[list[object], list[str]]:
+    """All that bears on the marks, found without running any of it, and the chapters that it is in.
+
+    The rest of a chapter's text may change freely. While the exercises are in ``homes``, no other chapter is read.
+    """
+    book, listed, chapters = Book(root, homes), read_list(root, name), set()
+    if {each.exercise for each in listed.entries if not each.is_own} - {each.number for each in book.all_exercises}:
+        book = Book(root)
     found: list[object] = [listed.title, listed.notes, [each.points for each in listed.entries]]
     for entry in listed.entries:
         with at_line(listed.origin, entry.line):
@@ -67,7 +73,8 @@ def sources_of(root: Path, name: str) -> list[object]:
                 exercise = book.exercise(entry.exercise)
                 solutions = solutions_path(book.root, exercise.chapter).read_text(encoding="utf-8-sig")
                 found.append((exercise.title, exercise.statement, [cell.source for cell in exercise.cells], solutions))
-    return found
+                chapters.add(exercise.chapter)
+    return found, sorted(chapters)
 
 
 def _from_the_book(book: Book, exercise: BookExercise) -> Choice:
