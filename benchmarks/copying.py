@@ -16,7 +16,7 @@ from bdt_course.classroom.gradebook.reading import Record
 from bdt_course.classroom.release.loading import load_assignment
 from bdt_course.classroom.simulation import simulated_answers
 from bdt_course.exercises.key import Key
-from bdt_course.exercises.plain import dumps
+from bdt_course.exercises.storing import dumps
 from bdt_course.grading.result import Answer, Mark
 from benchmarks.measuring import bdt, duration, header, row
 from tests.course_tools import CHAPTER

@@ -15,7 +15,7 @@ from bdt_course.exercises.authoring import Chapter
 from bdt_course.exercises.key import FORMAT, Key
 from bdt_course.exercises.kind import PageForm, Question
 from bdt_course.exercises.outline import outline_of
-from bdt_course.exercises.plain import dumps
+from bdt_course.exercises.storing import dumps
 from bdt_course.materials import PACKAGE, cases_name
 from book.bdt_page import stored_data
 from book.bdt_page.versions import LOGIN, version_name

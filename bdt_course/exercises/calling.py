@@ -12,9 +12,6 @@ from bdt_course.exercises.library_watch import library_calls
 from bdt_course.exercises.plain import to_plain
 from bdt_course.exercises.stopping import CheckStopped, TooSlow, stop_presses, time_limit
 
-# Processor time for one family of cases. The reference answers need a few milliseconds.
-FAMILY_SECONDS = 10.0
-
 CRASHED, CUT_SHORT, USED_THE_LIBRARY = "Crashed", "CutShort", "UsedTheLibrary"
 UNFINISHED = {
     TooSlow.__name__: "it ran out of time: look for an endless loop, or a search that is far too large",

@@ -10,7 +10,7 @@ import numpy as np
 from bdt_course.exercises.answers import filled
 from bdt_course.exercises.calling import Outcome
 from bdt_course.exercises.expected import Expected
-from bdt_course.exercises.plain import dumps, record
+from bdt_course.exercises.storing import dumps, record
 
 
 @record("Case")

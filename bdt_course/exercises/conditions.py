@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from bdt_course.errors import CourseError
-from bdt_course.exercises.plain import record, show
+from bdt_course.exercises.plain import show
+from bdt_course.exercises.storing import record
 from bdt_course.theory.inputs import FloatArray
 
 # An equality has room for figures that were rounded to six places, and a bound only for floating point.

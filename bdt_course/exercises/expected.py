@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from bdt_course.exercises.plain import as_floats, record, show, to_plain
+from bdt_course.exercises.plain import as_floats, show, to_plain
+from bdt_course.exercises.storing import record
 from bdt_course.theory.inputs import FloatArray
 
 

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from bdt_course.exercises.plain import as_floats, is_blank, record
+from bdt_course.exercises.plain import as_floats, is_blank
+from bdt_course.exercises.storing import record
 from bdt_course.theory.inputs import FloatArray
 
 _TYPED = re.compile(r"\s*([-+]?\d*[.,]?\d+)\s*(%?)\s*")

@@ -7,7 +7,7 @@ from bdt_course.errors import CourseError
 from bdt_course.exercises.kind import Question
 from bdt_course.exercises.kinds.written import WrittenQuestion
 from bdt_course.exercises.outline import Entry
-from bdt_course.exercises.plain import dumps, loads, record
+from bdt_course.exercises.storing import dumps, loads, record
 
 FORMAT = 1
 

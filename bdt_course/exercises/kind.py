@@ -14,11 +14,12 @@ from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
 import numpy as np
 
 from bdt_course.errors import CourseError
-from bdt_course.exercises.calling import CUT_SHORT, FAMILY_SECONDS, Outcome, call_on_family, finished
+from bdt_course.exercises.calling import CUT_SHORT, Outcome, call_on_family, finished
 from bdt_course.exercises.cases import Family
 from bdt_course.exercises.logins import normal_login
 from bdt_course.exercises.paper import PaperForm
 from bdt_course.exercises.plain import NotPlain, to_plain
+from bdt_course.exercises.stopping import FAMILY_SECONDS
 from bdt_course.exercises.verdict import Verdict
 
 # From the purpose of a draw to a random stream of its own, which follows from the course's secret.

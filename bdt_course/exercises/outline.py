@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from bdt_course.exercises.plain import record
+from bdt_course.exercises.storing import record
 
 # The first line of an exercise's statement: its marks of level, its title, and perhaps its points.
 EXERCISE_HEADING = re.compile(r"\A(#+) (Exercise .*?)(?: \([\d.]+ points?(?:, about \d+ minutes?)?\))?$", re.MULTILINE)

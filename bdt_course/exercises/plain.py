@@ -1,10 +1,8 @@
-"""Plain data: the only form in which answers are judged and cases are stored. Nothing is ever pickled."""
+"""Plain data: the only form in which answers are judged."""
 
-import dataclasses
-import json
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Set
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -12,10 +10,6 @@ from bdt_course.theory.inputs import FloatArray
 
 MAX_ITEMS = 200_000
 MAX_DEPTH = 12
-
-_Record = TypeVar("_Record", bound=type)
-RECORDS: dict[str, type] = {}
-_STORED_AS: dict[type, str] = {}
 
 
 class NotPlain(TypeError):
@@ -78,56 +72,6 @@ def as_floats(value: Any) -> FloatArray | None:
     except (ValueError, OverflowError):
         return None
     return array.astype(float, copy=False) if array.dtype.kind in "biuf" else None
-
-
-def record(name: str) -> Callable[[_Record], _Record]:
-    """Let ``dumps`` and ``loads`` carry a dataclass. This name and its fields' names are part of the stored format."""
-
-    def register(cls: _Record) -> _Record:
-        if RECORDS.setdefault(name, cls) is not cls:
-            raise ValueError(f"Two classes are stored as {name}.")
-        _STORED_AS[cls] = name
-        return cls
-
-    return register
-
-
-def dumps(value: Any) -> str:
-    """JSON that keeps arrays, tuples and records. For our own data, never for a submission's."""
-    return json.dumps(_tagged(value), separators=(",", ":"))
-
-
-def loads(text: str) -> Any:
-    return json.loads(text, object_hook=_untagged)
-
-
-def _tagged(value: Any) -> Any:
-    if isinstance(value, np.ndarray):
-        return {"$": "array", "dtype": value.dtype.str, "shape": value.shape, "items": value.ravel().tolist()}
-    if isinstance(value, np.generic):
-        return value.item()
-    if isinstance(value, tuple):
-        return {"$": "tuple", "items": [_tagged(item) for item in value]}
-    if isinstance(value, list):
-        return [_tagged(item) for item in value]
-    if isinstance(value, dict):
-        return {key: _tagged(item) for key, item in value.items()}
-    if type(value) in _STORED_AS:
-        fields = {field.name: _tagged(getattr(value, field.name)) for field in dataclasses.fields(value)}
-        return {"$": _STORED_AS[type(value)], **fields}
-    return value
-
-
-def _untagged(fields: dict[str, Any]) -> Any:
-    match fields.pop("$", None):
-        case None:
-            return fields
-        case "array":
-            return np.array(fields["items"], dtype=fields["dtype"]).reshape(fields["shape"])
-        case "tuple":
-            return tuple(fields["items"])
-        case name:
-            return RECORDS[name](**fields)
 
 
 def show(value: Any) -> str:

@@ -18,7 +18,8 @@ from bdt_course.exercises.card import Card, unchecked
 from bdt_course.exercises.key import Key, read_key
 from bdt_course.exercises.kind import AwaitedAttempt, LocalAttempt, Question
 from bdt_course.exercises.leftovers import MISSING, watch_cells
-from bdt_course.exercises.logins import LoginHistory, normal_login
+from bdt_course.exercises.login_history import LoginHistory
+from bdt_course.exercises.logins import normal_login
 from bdt_course.exercises.outline import Entry, outline_of
 from bdt_course.exercises.own import Numbers, Practice, Steps
 from bdt_course.exercises.plain import NotPlain, to_plain

@@ -9,6 +9,8 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from types import FrameType
 from typing import Any
 
+# Processor time for one family of cases. The reference answers need a few milliseconds.
+FAMILY_SECONDS = 10.0
 # An answer's bare `except:` may swallow one alarm, so it rings again this often.
 _AGAIN = 0.1
 

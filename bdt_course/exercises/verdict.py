@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from bdt_course.exercises.plain import record
+from bdt_course.exercises.storing import record
 
 
 @record("Illustration")

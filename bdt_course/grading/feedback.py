@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
@@ -15,7 +14,7 @@ from bdt_course.exercises.plain import show
 from bdt_course.exercises.writing import steps_markdown
 from bdt_course.grading.assignment import ReleasedNotebook
 from bdt_course.grading.markup import STYLE, code_html, comment_html, markdown_html
-from bdt_course.grading.result import Adjustment, Item, Mark, score_text
+from bdt_course.grading.result import Adjustment, Standing, score_text
 
 
 def _numbers(given: dict[str, Any]) -> str:
@@ -40,22 +39,6 @@ PAGES.filters.update(
     prose=lambda text: Markup(prose_html(text)),
     signed=lambda points: f"{'−' if points < 0 else '+'}{score_text(abs(points))}",
 )
-
-
-@dataclass(frozen=True)
-class Standing:
-    """A mark as it stands now, with what a person has added. ``score`` is None while it awaits one."""
-
-    mark: Mark
-    score: float | None
-    comments: list[str] = field(default_factory=list)
-    by_hand: bool = False
-    items: list[Item] = field(default_factory=list)
-
-    @property
-    def beyond_items(self) -> float:
-        """What the marker gave or took, apart from the rubric."""
-        return round((self.score or 0) - sum(item.points for item in self.items if item.met), 5)
 
 
 def feedback_page(

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bdt_course.exercises.calling import FAMILY_SECONDS
+from bdt_course.exercises.stopping import FAMILY_SECONDS
 
 MB = 1 << 20
 

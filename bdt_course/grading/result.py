@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from bdt_course.exercises.plain import record
+from bdt_course.exercises.storing import record
 from bdt_course.exercises.verdict import Verdict
 
 
@@ -60,6 +60,22 @@ class Item:
     points: float
     text: str
     met: bool
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A mark as it stands now, with what a person has added. ``score`` is None while it awaits one."""
+
+    mark: Mark
+    score: float | None
+    comments: list[str] = field(default_factory=list)
+    by_hand: bool = False
+    items: list[Item] = field(default_factory=list)
+
+    @property
+    def beyond_items(self) -> float:
+        """What the marker gave or took, apart from the rubric."""
+        return round((self.score or 0) - sum(item.points for item in self.items if item.met), 5)
 
 
 @dataclass(frozen=True)

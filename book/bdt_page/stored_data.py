@@ -4,7 +4,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from bdt_course.exercises.plain import loads
+from bdt_course.exercises.storing import loads
 
 from .dependencies import Statement, signature
 

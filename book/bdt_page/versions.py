@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import Any
 
 from bdt_course.errors import CourseError
-from bdt_course.exercises.plain import record
 from bdt_course.exercises.session import NOT_SET_UP, _sessions
+from bdt_course.exercises.storing import record
 
 # The site's questions have a pool of one, so any login picks the public variant.
 LOGIN = "reader"

@@ -13,7 +13,7 @@ from scipy import stats
 import bdt_course as bdt
 from bdt_course.data import clinic
 from bdt_course.exercises.kinds.construction import ConstructionExercise
-from bdt_course.exercises.plain import dumps, loads
+from bdt_course.exercises.storing import dumps, loads
 from bdt_course.exercises.variants import FITS_ANOTHER, FITS_PUBLIC
 from tests.chapter_tools import CHAPTERS, chapter, notebook
 from tests.prose import Prose, chapter_text

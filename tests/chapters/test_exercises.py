@@ -11,7 +11,7 @@ from bdt_course.classroom.release.assembly import answer_id, student_notebook
 from bdt_course.exercises.answers import filled
 from bdt_course.exercises.kind import LocalAttempt
 from bdt_course.exercises.kinds.by_hand import HandExercise, solve
-from bdt_course.exercises.plain import dumps, loads
+from bdt_course.exercises.storing import dumps, loads
 from bdt_course.exercises.worked import worked_solution
 from tests.chapter_tools import CHAPTERS, bundle_zip, chapter, notebook, opened_bundle, squeezed, worked_prose
 from tests.prose import DECIMAL, HOLE, read_number

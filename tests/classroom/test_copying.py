@@ -24,7 +24,7 @@ from bdt_course.classroom.copying.works import Work
 from bdt_course.classroom.release.assembly import answer_id, filled_in
 from bdt_course.classroom.simulation import simulated_answers
 from bdt_course.exercises.key import read_key
-from bdt_course.exercises.plain import loads
+from bdt_course.exercises.storing import loads
 from bdt_course.materials import key_path
 from bdt_course.theory import bayes
 from tests.browser_tools import browser_page

@@ -6,7 +6,7 @@ from bdt_course.errors import CourseError
 from bdt_course.exercises import conditions as c
 from bdt_course.exercises.authoring import Chapter
 from bdt_course.exercises.kind import LocalAttempt
-from bdt_course.exercises.plain import dumps, loads
+from bdt_course.exercises.storing import dumps, loads
 from bdt_course.exercises.worked import worked_solution
 
 RIGHT = {"posterior": [0.2, 0.3, 0.5], "loss": [[0, 2], [2, 0]]}

@@ -12,7 +12,8 @@ from bdt_course.exercises.authoring import Chapter
 from bdt_course.exercises.card import Card
 from bdt_course.exercises.expected import AnyOptimal, Between, Close, Each, Exactly, Feasible, OneOf, Proportional
 from bdt_course.exercises.kinds.proof import ProofQuestion
-from bdt_course.exercises.plain import dumps, loads, to_plain
+from bdt_course.exercises.plain import to_plain
+from bdt_course.exercises.storing import dumps, loads
 from tests.chapter_tools import ROOT, chapter
 
 HALF_PLANE = Feasible(np.array([1.0, 0]), np.array([[-1.0, 1]]), np.zeros(1), strict=True)

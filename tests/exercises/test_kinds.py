@@ -12,7 +12,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from bdt_course.classroom.release.assembly import filled_in
 from bdt_course.exercises.kind import KINDS
-from bdt_course.exercises.plain import RECORDS
+from bdt_course.exercises.storing import RECORDS
 from bdt_course.materials import PACKAGE
 from tests.course_tools import CHAPTER, hand_in, released
 
@@ -20,7 +20,7 @@ CHOICE = """
 from dataclasses import dataclass, replace
 
 from bdt_course.exercises.kind import Exercise, Question, kind
-from bdt_course.exercises.plain import record
+from bdt_course.exercises.storing import record
 from bdt_course.exercises.verdict import FORM_ONLY, Part, Verdict
 from bdt_course.exercises.writing import assignment
 

@@ -11,7 +11,7 @@ from bdt_course.exercises.kind import LocalAttempt
 from bdt_course.exercises.kinds.by_hand import HandExercise, solve
 from bdt_course.exercises.kinds.function import FunctionExercise
 from bdt_course.exercises.own import Practice
-from bdt_course.exercises.plain import dumps, loads
+from bdt_course.exercises.storing import dumps, loads
 from tests.chapter_tools import CHAPTERS, chapter
 from tests.exercises.test_diagnosis import exercise
 

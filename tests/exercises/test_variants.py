@@ -14,7 +14,7 @@ from bdt_course.exercises.authoring import load_chapter
 from bdt_course.exercises.kinds.by_hand import HandExercise, solve
 from bdt_course.exercises.kinds.by_hand_question import FITS_PRACTICE
 from bdt_course.exercises.kinds.proof import ProofExercise
-from bdt_course.exercises.plain import dumps, loads
+from bdt_course.exercises.storing import dumps, loads
 from bdt_course.exercises.variants import FITS_ANOTHER, FITS_PUBLIC
 from bdt_course.exercises.worked import worked_solution
 from tests.chapter_tools import CHAPTERS, chapter

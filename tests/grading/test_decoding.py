@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from nbconvert.filters import markdown2html
 
 from bdt_course.exercises.card import verdict_html
-from bdt_course.exercises.plain import NotPlain, loads, to_plain
+from bdt_course.exercises.plain import NotPlain, to_plain
+from bdt_course.exercises.storing import loads
 from bdt_course.grading.execution import Check, decode_outcomes
 from bdt_course.grading.markup import inert_html, inert_markdown, markdown_html
 from bdt_course.grading.outputs import as_saved, clean_outputs

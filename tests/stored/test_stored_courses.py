@@ -29,7 +29,7 @@ from bdt_course.classroom.gradebook.tables import TABLES
 from bdt_course.classroom.marking.desk import Desk
 from bdt_course.exercises.authoring import load_chapter
 from bdt_course.exercises.kinds.by_hand import HandExercise
-from bdt_course.exercises.plain import RECORDS
+from bdt_course.exercises.storing import RECORDS
 from bdt_course.materials import PACKAGE
 from tests.course_tools import CHAPTER, bdt, cell_scores, marks, nbgrader, stock_gradebook
 from tests.disk_tools import bytes_in, contents, differences

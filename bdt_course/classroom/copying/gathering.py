@@ -13,7 +13,7 @@ from bdt_course.classroom.course.library import package_files
 from bdt_course.classroom.gradebook.reading import Record
 from bdt_course.classroom.release.loading import Loaded
 from bdt_course.errors import CourseError
-from bdt_course.exercises.plain import loads
+from bdt_course.exercises.storing import loads
 
 # By its id in ``submitted/``, each submission that counts, with its authors.
 Submissions = Mapping[str, tuple[Sequence[str], Record]]

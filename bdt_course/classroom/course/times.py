@@ -5,8 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo
 
 from dateutil import parser, tz
 
@@ -168,7 +169,8 @@ def _translations() -> dict[str, str]:
 
 @cache
 def _zone_names() -> dict[str, str]:
-    return {name.casefold(): name for name in available_timezones()}
+    """From tzdata's list, since ``available_timezones`` opens every zone's file."""
+    return {name.casefold(): name for name in files("tzdata").joinpath("zones").read_text().split()}
 
 
 def timestamp_text(moment: datetime) -> str:

@@ -4,9 +4,8 @@ import json
 
 from sqlalchemy import Connection, select, update
 
-from bdt_course.classroom.gradebook.reading import Record
+from bdt_course.classroom.gradebook.reading import ACCEPTED, Record
 from bdt_course.classroom.gradebook.tables import RECORDS
-from bdt_course.classroom.gradebook.writing import ACCEPTED
 
 
 def accept_mark(database: Connection, assignment: str, work: str, record: Record) -> None:

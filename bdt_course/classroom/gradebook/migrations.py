@@ -5,39 +5,25 @@ from collections.abc import Callable
 from datetime import timedelta
 from pathlib import Path
 
-from sqlalchemy import Column, Connection, MetaData, insert, inspect, select, update
+import nbgrader.api
+from alembic.migration import MigrationContext
+from alembic.operations import Operations
+from alembic.script import ScriptDirectory
+from sqlalchemy import Connection, insert, inspect, select, update
 
 from bdt_course.classroom.course.files import write_folder
 from bdt_course.classroom.course.folder import FORMAT, Course
 from bdt_course.classroom.course.library import library_folder, package_files
 from bdt_course.classroom.gradebook.markings import Marking
 from bdt_course.classroom.gradebook.reading import read_records
+from bdt_course.classroom.gradebook.schema import Schema
 from bdt_course.classroom.gradebook.tables import ASSIGNMENT, DEADLINES, STATE, TABLES
 from bdt_course.exercises.key import read_key
 from bdt_course.materials import chapter_ids, key_path
 
 
-def stored_format(database: Connection) -> int:
-    """0 for an empty database. Format 1 did not name itself, and a gradebook that only nbgrader has used is like it."""
-    tables = inspect(database).get_table_names()
-    if STATE.name in tables:
-        return int(database.scalar(select(STATE.c.format)) or 1)
-    return int(ASSIGNMENT.name in tables)
-
-
-def missing_columns(database: Connection, schema: MetaData) -> list[Column]:
-    stored = inspect(database).get_multi_columns()
-    found = {(table, column["name"]) for (_, table), columns in stored.items() for column in columns}
-    return [each for table in schema.tables.values() for each in table.c if (table.name, each.name) not in found]
-
-
 def migrate(course: Course, database: Connection, found: int) -> None:
     """All of it is one transaction. Tables and columns are only ever added, and then each format's step fills them."""
-    import nbgrader.api
-    from alembic.migration import MigrationContext
-    from alembic.operations import Operations
-    from alembic.script import ScriptDirectory
-
     if database.dialect.name == "sqlite":
         # Python's driver would commit each new table by itself.
         database.exec_driver_sql("BEGIN IMMEDIATE")
@@ -48,7 +34,7 @@ def migrate(course: Course, database: Connection, found: int) -> None:
         scripts = ScriptDirectory(Path(nbgrader.__file__).parent / "alembic")
         context.stamp(scripts, "head")
     TABLES.create_all(database)
-    for column in missing_columns(database, TABLES):
+    for column in Schema(database).lacks(TABLES):
         Operations(context).add_column(column.table.name, column._copy())
     for number in range(found or FORMAT, FORMAT):
         _STEPS[number](course, database)

@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from sqlalchemy import Connection, Engine, create_engine, make_url
+from sqlalchemy import Engine, create_engine, make_url
 from sqlalchemy.exc import DatabaseError
 
 from bdt_course.classroom.course.files import replacing
 from bdt_course.classroom.course.folder import FORMAT, Course
 from bdt_course.classroom.course.journal import Journal
-from bdt_course.classroom.gradebook.migrations import keep_libraries, migrate, missing_columns, stored_format
 from bdt_course.classroom.gradebook.rows import add_ids
+from bdt_course.classroom.gradebook.schema import Schema
 from bdt_course.classroom.gradebook.tables import COURSE, STOCK_TABLES, TABLES
 from bdt_course.classroom.gradebook.transactions import Gradebook
 from bdt_course.errors import CourseError
@@ -40,6 +40,8 @@ def open_gradebook(course: Course, *, read_only: bool = False, may_be_new: bool 
         if read_only:
             with gradebook.looking() as database:
                 if found < FORMAT:
+                    from bdt_course.classroom.gradebook.migrations import migrate
+
                     migrate(course, database, found)
                 yield gradebook
         else:
@@ -70,8 +72,7 @@ def _usable_format(course: Course, engine: Engine, may_be_new: bool) -> int:
     name, found = _file(course) or "The gradebook", 0
     if not has_no_gradebook(course):
         with engine.connect() as database:
-            found = stored_format(database)
-            _refuse_other_schemas(course, database, found)
+            found = _checked_format(name, Schema(database))
     if not found and not may_be_new and _file(course) and course.has_been_used():
         if (
             stray := Path(make_url(course.layout.db_url or f"sqlite:///{name}").database or "")
@@ -84,14 +85,15 @@ def _usable_format(course: Course, engine: Engine, may_be_new: bool) -> int:
     return found
 
 
-def _refuse_other_schemas(course: Course, database: Connection, found: int) -> None:
-    name = _file(course) or "The gradebook"
+def _checked_format(name: Path | str, schema: Schema) -> int:
+    found = schema.format()
     if found > FORMAT:
         raise CourseError(f"{name} has format {found}, from a newer bdt-course. Upgrade bdt-course.")
-    if found and missing_columns(database, STOCK_TABLES):
+    if found and schema.lacks(STOCK_TABLES):
         raise CourseError(f"{name} is from an older nbgrader. This backs it up and upgrades it: nbgrader db upgrade")
-    if found == FORMAT and (missing := missing_columns(database, TABLES)):
+    if found == FORMAT and (missing := schema.lacks(TABLES)):
         raise CourseError(f"{name} is damaged: it lacks {missing[0]}. Restore it from a backup.")
+    return found
 
 
 def _upgrade(course: Course, engine: Engine, found: int) -> None:
@@ -99,6 +101,9 @@ def _upgrade(course: Course, engine: Engine, found: int) -> None:
     course.store_format()
     if found == FORMAT:
         return
+    # This brings in nbgrader and alembic, which a gradebook of today's format does without.
+    from bdt_course.classroom.gradebook.migrations import keep_libraries, migrate
+
     if found and (file := _file(course)):
         # Named for its contents, so that a gradebook that is upgraded later never takes its place.
         with file.open("rb") as stream:

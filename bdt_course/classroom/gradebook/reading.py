@@ -23,10 +23,12 @@ from bdt_course.classroom.gradebook.tables import (
     RELEASED_NOTEBOOK,
     SUBMISSION,
 )
-from bdt_course.classroom.gradebook.writing import ACCEPTED, HOLDS, WORK, is_outdated
-from bdt_course.exercises.plain import loads
-from bdt_course.grading.feedback import Standing
-from bdt_course.grading.result import Adjustment, Mark
+from bdt_course.exercises.storing import loads
+from bdt_course.grading.result import Adjustment, Mark, Standing
+
+# Beside the marks' labels, a record's review has the doubts about it, those that a person has accepted, and a digest
+# of the work that was last graded.
+HOLDS, ACCEPTED, WORK = "holds", "accepted", "work"
 
 _STATE = attrgetter(
     "auto_score", "manual_score", "extra_credit", "needs_manual_grade", "points", "marking", "marking_score"
@@ -138,6 +140,11 @@ class Record:
             else:
                 standings.append(Standing(mark, self.score(*cell), comments, by_hand, items))
         return standings
+
+
+def is_outdated(review: dict[str, Any], grade: Any) -> bool:
+    """Whether work or points changed after a person marked it. A new mark, or formgrader's Resolve, settles that."""
+    return "outdated" in review and bool(grade.needs_manual_grade) and review["outdated"] == grade.manual_score
 
 
 def read_records(database: Connection, assignment: str, student: str | None = None) -> dict[str, Record]:

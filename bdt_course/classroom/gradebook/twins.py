@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Table, insert, select
 
-from bdt_course.classroom.gradebook.reading import Record, read_records
+from bdt_course.classroom.gradebook.reading import Record, is_outdated, read_records
 from bdt_course.classroom.gradebook.tables import (
     COMMENT,
     GRADE,
@@ -16,7 +16,6 @@ from bdt_course.classroom.gradebook.tables import (
     SUBMISSION,
     new_uuid,
 )
-from bdt_course.classroom.gradebook.writing import is_outdated
 
 
 def copy_submission(database: Connection, assignment: str, record: Record, twin: str) -> None:

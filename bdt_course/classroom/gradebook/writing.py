@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, Select, Table, delete, insert, select, update
 
 from bdt_course.classroom.gradebook.markings import GRADES, Marking, Rubric
+from bdt_course.classroom.gradebook.reading import ACCEPTED, HOLDS, WORK, is_outdated
 from bdt_course.classroom.gradebook.released import assignment_id, stored_notebooks
 from bdt_course.classroom.gradebook.rows import update_rows
 from bdt_course.classroom.gradebook.tables import (
@@ -20,15 +21,11 @@ from bdt_course.classroom.gradebook.tables import (
     new_uuid,
 )
 from bdt_course.classroom.gradebook.transactions import Gradebook
-from bdt_course.exercises.plain import dumps, loads
+from bdt_course.exercises.storing import dumps, loads
 from bdt_course.grading.assignment import gist
 from bdt_course.grading.result import Mark, Result
 
 INTERRUPTED = "Grading was interrupted before this submission was finished. Grade again."
-
-# Beside the marks' labels, a record's review has the doubts about it, those that a person has accepted, and a digest
-# of the work that was last graded.
-HOLDS, ACCEPTED, WORK = "holds", "accepted", "work"
 
 
 class Recorder:
@@ -133,11 +130,6 @@ class Recorder:
 
     def _update(self, student: str) -> Any:
         return update(RECORDS).filter_by(assignment=self._assignment, student=student)
-
-
-def is_outdated(review: dict[str, Any], grade: Any) -> bool:
-    """Whether work or points changed after a person marked it. A new mark, or formgrader's Resolve, settles that."""
-    return "outdated" in review and bool(grade.needs_manual_grade) and review["outdated"] == grade.manual_score
 
 
 def _keep_accepted(review: dict[str, Any], fingerprint: str, work: str, holds: Sequence[str]) -> None:

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 
 from sqlalchemy import Connection, and_, delete, insert, or_, select, update
 
+from bdt_course.classroom.gradebook.reading import is_outdated
 from bdt_course.classroom.gradebook.released import assignment_id
 from bdt_course.classroom.gradebook.tables import (
     ASSIGNMENT,
@@ -19,7 +20,6 @@ from bdt_course.classroom.gradebook.tables import (
     SUBMISSION,
 )
 from bdt_course.classroom.gradebook.transactions import Gradebook
-from bdt_course.classroom.gradebook.writing import is_outdated
 from bdt_course.classroom.marking.questions import Question
 
 # Long enough to read a proof, and short enough that a marker who has walked away holds nobody up for long.

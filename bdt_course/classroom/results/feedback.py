@@ -21,7 +21,8 @@ from bdt_course.classroom.results.lines import Line
 from bdt_course.classroom.results.right_answers import RightAnswers, own_variant
 from bdt_course.classroom.roster.teams import SECRET
 from bdt_course.grading.assignment import ReleasedNotebook
-from bdt_course.grading.feedback import Standing, feedback_page
+from bdt_course.grading.feedback import feedback_page
+from bdt_course.grading.result import Standing
 from bdt_course.grading.submission import TIMESTAMP, Submission
 from bdt_course.materials import PACKAGE
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from bdt_course.exercises.expected import Expected
 from bdt_course.exercises.form import Form, shape_fault
-from bdt_course.exercises.plain import is_blank, record, show
+from bdt_course.exercises.plain import is_blank, show
+from bdt_course.exercises.storing import record
 from bdt_course.exercises.variants import VariedQuestion
 from bdt_course.exercises.verdict import FORM_ONLY, Illustration, Part, Verdict
 

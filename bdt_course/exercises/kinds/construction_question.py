@@ -11,7 +11,8 @@ import numpy as np
 
 from bdt_course.exercises.conditions import Condition
 from bdt_course.exercises.form import slip
-from bdt_course.exercises.plain import as_floats, is_blank, record
+from bdt_course.exercises.plain import as_floats, is_blank
+from bdt_course.exercises.storing import record
 from bdt_course.exercises.variants import FITS_ANOTHER, VariedQuestion
 from bdt_course.exercises.verdict import FORM_ONLY, Part, Verdict
 

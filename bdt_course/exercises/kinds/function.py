@@ -22,8 +22,9 @@ from bdt_course.exercises.excerpt import excerpt
 from bdt_course.exercises.expected import Expected, expect
 from bdt_course.exercises.kind import Attempt, Examination, Exercise, LocalAttempt, Question, kind
 from bdt_course.exercises.library_watch import WHOLE_LIBRARY
-from bdt_course.exercises.plain import NotPlain, record, show
+from bdt_course.exercises.plain import NotPlain, show
 from bdt_course.exercises.recipes import FamilyRecipe, near_misses_refused
+from bdt_course.exercises.storing import record
 from bdt_course.exercises.verdict import Illustration, Part, Verdict
 from bdt_course.exercises.weights import shared_out
 from bdt_course.exercises.writing import code_block

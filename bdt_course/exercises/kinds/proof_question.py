@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
-from bdt_course.exercises.plain import is_blank, record
+from bdt_course.exercises.plain import is_blank
+from bdt_course.exercises.storing import record
 from bdt_course.exercises.variants import VariedQuestion
 from bdt_course.exercises.verdict import FORM_ONLY, Part, Verdict
 

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from bdt_course.exercises.card import points_text
 from bdt_course.exercises.paper import PaperForm
-from bdt_course.exercises.plain import record
+from bdt_course.exercises.storing import record
 from bdt_course.exercises.weights import shared_out
 from bdt_course.exercises.writing import escaped
 

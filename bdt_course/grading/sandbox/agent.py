@@ -27,8 +27,9 @@ from bdt_course.exercises.calling import call_on_family
 from bdt_course.exercises.card import Card
 from bdt_course.exercises.leftovers import MISSING
 from bdt_course.exercises.logins import normal_login
-from bdt_course.exercises.plain import loads, to_plain
+from bdt_course.exercises.plain import to_plain
 from bdt_course.exercises.stopping import TooSlow, time_limit
+from bdt_course.exercises.storing import loads
 from bdt_course.grading.sandbox.kernel import Kernel
 from bdt_course.grading.sandbox.surroundings import excuse_missing_packages
 
