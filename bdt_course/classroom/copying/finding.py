@@ -13,7 +13,7 @@ from bdt_course.classroom.copying.tables import Array, Hasher
 from bdt_course.classroom.copying.weighing import Scales
 from bdt_course.classroom.copying.works import Work
 
-# The chance, by the fitted tail, that a student who worked alone is listed. The true tail is somewhat heavier.
+# The chance aimed at that a student who worked alone is listed.
 _BY_CHANCE = 0.002
 # A published source, or a class that is smaller, counts as so many classmates.
 _FEWEST_OTHERS = 100

@@ -21,8 +21,9 @@ _WORTH: dict[str, dict[Aspect, float]] = {
     "writing": {Aspect.FORM: 1, Aspect.NAMES: 3, Aspect.REMARKS: 1},
     "prose": {Aspect.PHRASES: 0.5, Aspect.WORDS: 1, Aspect.ORDER: 4, Aspect.FORMULAS: 1},
 }
-# What a copier may have taken: the code, the prose, or both with the code written anew.
-_TAKINGS = ("method", "writing"), ("prose",), ("method", "prose")
+# What a copier may have taken: the code, the prose, or both with the code written anew. Each has the nats by which the
+# fitted tail overstates the surprise of two students of one habit. They seldom meet in both code and prose.
+_TAKINGS = {("method", "writing"): 3.7, ("prose",): 3.7, ("method", "prose"): 1.7}
 # Any answer may be the copier's own, so none counts against copying. Up to this surprise, it counts for little.
 _UNSURPRISING = 2
 # So many traces, by weight, make an answer more than a filled-in blank.
@@ -58,6 +59,7 @@ class Scales:
     def __init__(self, works: Sequence[Work], hasher: Hasher, cells: Iterable[str]) -> None:
         self._works, self._clues, self._holds = len(works), *_clue_tables(works)
         students = [work for work in works if not work.published]
+        self._is_student = (np.arange(len(works)) < len(students))[:, None]
         tables = {cell: tables_of(cell, works, hasher) for cell in cells if any(cell in w.answers for w in students)}
         voters, least_votes = Voters(list(tables.values()), len(students)), np.ones(len(students))
         self.layers: dict[str, list[Layer]] = {}
@@ -80,7 +82,8 @@ class Scales:
     def evidence(self, count: int) -> Iterator[tuple[Array, Array]]:
         """Blocks of the first ``count`` pieces of work, each with its evidence against every piece, in nats."""
         for block in blocks(count):
-            surprises = list(map(Chance.surprise, self._chances, self._totals(block)))
+            takings = zip(self._chances, self._totals(block), _TAKINGS.values(), strict=True)
+            surprises = [chance.surprise(total) - nats * self._is_student for chance, total, nats in takings]
             clues = (self._holds @ self._clues[block].T + self._clues @ self._holds[block].T).toarray()
             yield block, (np.max(surprises, axis=0, initial=0) + clues).T
 
