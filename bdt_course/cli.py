@@ -3,22 +3,21 @@
 Each command imports what it needs when it runs, so that ``bdt --help`` does not wait for nbgrader.
 """
 
+import atexit
 import errno
 import gc
 import os
 import sys
 from itertools import chain
-from typing import Annotated, Any
 
-import typer
-from typer.core import TyperGroup
+import click
 
 from bdt_course import __version__
 from bdt_course.commands import collecting, composing, deadlines, examining, grading, marking, preparing, results, teams
-from bdt_course.commands.printing import say, warn
+from bdt_course.commands.printing import warn
 from bdt_course.errors import CourseError
 
-STEPS: dict[str, list[Any]] = {
+STEPS: dict[str, list[click.Command]] = {
     "Start a term": [grading.demo, preparing.init, deadlines.timezone, deadlines.late_policy, collecting.roster],
     "Set work": [composing.compose, preparing.release, deadlines.due, deadlines.extend, teams.group, examining.exam],
     "Take it in": [collecting.collect, collecting.link, deadlines.handed_in],
@@ -28,50 +27,34 @@ STEPS: dict[str, list[Any]] = {
 }
 
 
-class _ByStep(TyperGroup):
-    """Typer's own panels would load rich, which the help would wait for."""
-
-    def format_commands(self, ctx: Any, formatter: Any) -> None:
+class _Bdt(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, self.commands))
-        for step, functions in STEPS.items():
-            names = [function.__name__.replace("_", "-") for function in functions]
+        for step, commands in STEPS.items():
             with formatter.section(step):
-                formatter.write_dl([(n.ljust(width), self.commands[n].get_short_help_str(limit=200)) for n in names])
+                formatter.write_dl([(f"{each.name:{width}}", each.get_short_help_str(limit=200)) for each in commands])
+
+    def invoke(self, ctx: click.Context) -> None:
+        try:
+            super().invoke(ctx)
+        except KeyboardInterrupt:
+            # As a shell reports it, so that a script can tell it from a failure.
+            ctx.exit(130)
 
 
-app = typer.Typer(
-    cls=_ByStep,
-    help="Run a course on Bayesian decision theory. Except for demo and init, run commands in the course folder.",
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-for command in chain.from_iterable(STEPS.values()):
-    # Otherwise the -2 of "bdt adjust ID STUDENT -2" would be read as an option.
-    app.command(context_settings={"ignore_unknown_options": command is marking.adjust})(command)
-
-
-def _show_version(asked: bool) -> None:
-    if asked:
-        say(f"bdt-course {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
-    ] = False,
-) -> None:
-    pass
+@click.group(cls=_Bdt, commands=list(chain.from_iterable(STEPS.values())))
+@click.version_option(__version__, message="bdt-course %(version)s")
+def app() -> None:
+    """Run a course on Bayesian decision theory. Except for demo and init, run commands in the course folder."""
 
 
 def main() -> None:
     # jsonschema does without this optional parser of addresses, which no notebook needs and takes a second to load.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     # Importing makes many objects and no garbage. At the usual threshold, looking for some is a tenth of a command.
-    gc.set_threshold(50_000)
+    gc.set_threshold(250_000)
+    # So is looking for some on the way out.
+    atexit.register(gc.freeze)
     try:
         try:
             app(prog_name="bdt")

@@ -32,7 +32,7 @@ def test_the_version_is_that_of_the_installed_package(tmp_path):
 def test_the_help_lists_each_command_once_under_its_step(tmp_path):
     sections = re.findall(r"^(\w.*):\n((?: .*\n)+)", bdt(tmp_path, "--help").out, re.MULTILINE)
     steps = {step: re.findall(r"^  (\w\S+)", text, re.MULTILINE) for step, text in sections}
-    commands = [each.callback.__name__.replace("_", "-") for each in app.registered_commands]
+    commands = set(app.commands)
     assert sorted(name for names in steps.values() for name in names) == sorted(commands)
     assert "init" in steps["Start a term"] and "export" in steps["Give results"]
 

@@ -59,7 +59,7 @@ def test_the_commands_of_the_guides_take_a_homework_through(tmp_path, monkeypatc
 def test_links_commands_and_targets_exist(page):
     text = page.read_text()
     assert all((page.parent / link).exists() for link in re.findall(r"\]\((?!https?:)([^)#]+)", text))
-    commands = {command.callback.__name__.replace("_", "-") for command in app.registered_commands}
+    commands = set(app.commands)
     assert set(re.findall(r"(?:^|`)bdt ([a-z][a-z-]+)", text, re.MULTILINE)) <= commands
     targets = set(re.findall(r"^(\w+):", (ROOT / "Makefile").read_text(), re.MULTILINE))
     assert set(re.findall(r"(?:^|`)make (\w+)", text, re.MULTILINE)) <= targets

@@ -2,21 +2,21 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
-from bdt_course.commands.context import AssignmentId, opened
-from bdt_course.commands.deadlines import Student
+from bdt_course.commands.arguments import ASSIGNMENT, PATH, STUDENT
+from bdt_course.commands.context import opened
 from bdt_course.commands.printing import counted, say
 
 if TYPE_CHECKING:
     from bdt_course.classroom.roster.transfers import Joined
 
 
-def roster(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="An LMS's gradebook export, or a plain table.")],
-) -> None:
+@click.command()
+@click.argument("file", metavar="FILE", type=PATH, help="An LMS's gradebook export, or a plain table.")
+def roster(file: Path) -> None:
     """Read the class list, before or after collecting."""
     from bdt_course.classroom.results.rescheduling import follow_roster
     from bdt_course.classroom.roster.class_list import read_roster
@@ -31,11 +31,11 @@ def roster(
     _print_joined(enrolled.joined)
 
 
-def collect(
-    assignment: AssignmentId,
-    download: Annotated[Path, typer.Argument(metavar="ZIP_OR_DIR", help="A bulk download, or a folder of notebooks.")],
-    force: Annotated[bool, typer.Option("--force", help="Count this download even if it seems older.")] = False,
-) -> None:
+@click.command()
+@ASSIGNMENT
+@click.argument("download", metavar="ZIP_OR_DIR", type=PATH, help="A bulk download, or a folder of notebooks.")
+@click.option("--force", is_flag=True, help="Count this download even if it seems older.")
+def collect(assignment: str, download: Path, force: bool) -> None:
     """Put a bulk download into submitted/. Run it again on a later one."""
     from bdt_course.classroom.collect import whole_download
     from bdt_course.classroom.course.settings import course_zone
@@ -84,10 +84,10 @@ def collect(
     say(f"Next: bdt grade {assignment}")
 
 
-def link(
-    account: Annotated[str, typer.Argument(metavar="ACCOUNT", help="As collect prints it, such as brightspace-101.")],
-    student: Student,
-) -> None:
+@click.command()
+@click.argument("account", metavar="ACCOUNT", help="As collect prints it, such as brightspace-101.")
+@STUDENT
+def link(account: str, student: str) -> None:
     """Say which student is behind an account that the roster can't tell."""
     from bdt_course.classroom.results.rescheduling import follow_roster
     from bdt_course.classroom.roster import matching

@@ -1,9 +1,9 @@
 """The command that makes an assignment from a list of exercises."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
 from bdt_course.commands.context import opened
 from bdt_course.commands.printing import counted, say, warn
@@ -14,16 +14,14 @@ if TYPE_CHECKING:
     from bdt_course.classroom.compose.starting import Row
 
 
-def compose(
-    name: Annotated[str, typer.Argument(metavar="ID", help="A name for the assignment, such as hw1.")],
-    exercises: Annotated[
-        list[str] | None, typer.Argument(metavar="[EXERCISE]...", help="Numbers, such as 1.3 1.6 2.2.")
-    ] = None,
-    title: Annotated[str, typer.Option(metavar="TEXT", help="The heading that students see.")] = "",
-    weeks: Annotated[
-        int | None, typer.Option(metavar="N", help="Write the ready lists for 3, 5 or 12 weeks, as ID1, ID2 and so on.")
-    ] = None,
-) -> None:
+@click.command()
+@click.argument("name", metavar="ID", help="A name for the assignment, such as hw1.")
+@click.argument("exercises", metavar="[EXERCISE]...", nargs=-1, help="Numbers, such as 1.3 1.6 2.2.")
+@click.option("--title", default="", help="The heading that students see.")
+@click.option(
+    "--weeks", metavar="N", type=int, help="Write the ready lists for 3, 5 or 12 weeks, as ID1, ID2 and so on."
+)
+def compose(name: str, exercises: tuple[str, ...], title: str, weeks: int | None) -> None:
     """Make an assignment of any exercises, as a list that you can edit. With no exercises, check and show that list."""
     from bdt_course.classroom.compose.lists import read_list
     from bdt_course.classroom.compose.starting import ready_lists, rows_of, typed_list, write_lists
@@ -36,7 +34,7 @@ def compose(
         if only_shown and name in composed_ids(course.root):
             lists = [read_list(course.root, name)]
         else:
-            lists = [typed_list(name, exercises or [], title)] if weeks is None else ready_lists(name, weeks)
+            lists = [typed_list(name, exercises, title)] if weeks is None else ready_lists(name, weeks)
         book = Book(course.root)
         tables = [(listed, rows_of(book, listed)) for listed in lists]
         if not only_shown:

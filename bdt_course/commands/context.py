@@ -3,17 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
-
-import typer
+from typing import TYPE_CHECKING
 
 from bdt_course.commands.printing import warn
 
 if TYPE_CHECKING:
     from bdt_course.classroom.course.folder import Course
     from bdt_course.classroom.gradebook.transactions import Gradebook
-
-AssignmentId = Annotated[str, typer.Argument(metavar="ID", help="The assignment, such as 01_bayes_risk.")]
 
 
 @contextmanager

@@ -2,11 +2,12 @@
 
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
-from bdt_course.commands.context import AssignmentId, opened
+from bdt_course.commands.arguments import ASSIGNMENT, PATH, STUDENT
+from bdt_course.commands.context import opened
 from bdt_course.commands.printing import say
 from bdt_course.errors import CourseError
 
@@ -15,15 +16,11 @@ if TYPE_CHECKING:
     from bdt_course.classroom.gradebook.transactions import Gradebook
     from bdt_course.classroom.results.rescheduling import Change
 
-Student = Annotated[str, typer.Argument(metavar="STUDENT", help="Their id, login, e-mail address or full name.")]
 
-
-def due(
-    assignment: AssignmentId,
-    words: Annotated[
-        list[str] | None, typer.Argument(metavar="[TIME]", help="Such as 2030-01-31 23:59, or none.")
-    ] = None,
-) -> None:
+@click.command()
+@ASSIGNMENT
+@click.argument("words", metavar="[TIME]", nargs=-1, help="Such as 2030-01-31 23:59, or none.")
+def due(assignment: str, words: tuple[str, ...]) -> None:
     """Set or show an assignment's due date."""
     from bdt_course.classroom.deadlines.dates import typed_time
     from bdt_course.classroom.results.rescheduling import move_due
@@ -38,11 +35,11 @@ def due(
     print_changes(changes)
 
 
-def extend(
-    assignment: AssignmentId,
-    student: Student,
-    until: Annotated[list[str], typer.Argument(metavar="UNTIL", help="A time, a length such as 3 days, or none.")],
-) -> None:
+@click.command()
+@ASSIGNMENT
+@STUDENT
+@click.argument("until", metavar="UNTIL", nargs=-1, required=True, help="A time, a length such as 3 days, or none.")
+def extend(assignment: str, student: str, until: tuple[str, ...]) -> None:
     """Give one student more time, before or after they hand in."""
     from bdt_course.classroom.course.settings import course_zone
     from bdt_course.classroom.course.times import time_text
@@ -60,10 +57,10 @@ def extend(
     print_changes(changes)
 
 
-def late_policy(
-    rule: Annotated[str | None, typer.Argument(metavar="[RULE]", help="none, zero, 10%/day, 2points/hour, 50%")] = None,
-    grace: Annotated[str | None, typer.Option(metavar="LENGTH", help="Lateness not counted, such as 15min.")] = None,
-) -> None:
+@click.command()
+@click.argument("rule", metavar="[RULE]", required=False, help="none, zero, 10%/day, 2points/hour, 50%")
+@click.option("--grace", metavar="LENGTH", help="Lateness not counted, such as 15min.")
+def late_policy(rule: str | None, grace: str | None) -> None:
     """Set or show what late work loses, for the whole course."""
     from bdt_course.classroom.deadlines.policy import LatePolicy, set_late_policy
     from bdt_course.classroom.results.rescheduling import rescheduling
@@ -79,9 +76,9 @@ def late_policy(
     print_changes(changes)
 
 
-def timezone(
-    zone: Annotated[str | None, typer.Argument(metavar="[ZONE]", help="Such as America/New_York.")] = None,
-) -> None:
+@click.command()
+@click.argument("zone", metavar="[ZONE]", required=False, help="Such as America/New_York.")
+def timezone(zone: str | None) -> None:
     """Set or show the zone of times that name none, as those from an LMS."""
     from bdt_course.classroom.course.settings import course_zone
     from bdt_course.classroom.deadlines.dates import set_zone
@@ -96,18 +93,12 @@ def timezone(
     print_changes(changes)
 
 
-def handed_in(
-    assignment: AssignmentId,
-    words: Annotated[
-        list[str] | None, typer.Argument(metavar="[STUDENT] [TIME]", help="Such as student_a 2030-02-01 09:30.")
-    ] = None,
-    all_late: Annotated[
-        bool, typer.Option("--all-late", help="Give TIME to all work that the LMS marks late without a time.")
-    ] = False,
-    file: Annotated[
-        Path | None, typer.Option("--from", metavar="FILE", help="A table with the columns student and time.")
-    ] = None,
-) -> None:
+@click.command()
+@ASSIGNMENT
+@click.argument("words", metavar="[STUDENT] [TIME]", nargs=-1, help="Such as student_a 2030-02-01 09:30.")
+@click.option("--all-late", is_flag=True, help="Give TIME to all work that the LMS marks late without a time.")
+@click.option("--from", "file", metavar="FILE", type=PATH, help="A table with the columns student and time.")
+def handed_in(assignment: str, words: tuple[str, ...], all_late: bool, file: Path | None) -> None:
     """Say when students handed in, where the download does not."""
     from bdt_course.classroom.course.settings import course_zone
     from bdt_course.classroom.course.times import time_text
@@ -115,7 +106,6 @@ def handed_in(
     from bdt_course.classroom.results.handing_in import give_times
     from bdt_course.classroom.results.rescheduling import rescheduling
 
-    words = words or []
     if len(words) < (1 if all_late else 2) and (words or all_late or not file):
         raise CourseError("Give a student and a time, or --all-late and a time, or --from FILE.")
     rows = read_times(file) if file else []

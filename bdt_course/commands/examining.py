@@ -1,32 +1,29 @@
 """The command that prints a supervised paper."""
 
-from enum import StrEnum
-from typing import Annotated
+import click
 
-import typer
-
+from bdt_course.commands.arguments import POSITIVE
 from bdt_course.commands.context import opened
 from bdt_course.commands.printing import counted, say
 from bdt_course.errors import CourseError
 
-
-class Paper(StrEnum):
-    A4 = "a4"
-    LETTER = "letter"
+_SIZES = {"a4": "a4", "letter": "us-letter"}
 
 
-def exam(
-    name: Annotated[str, typer.Argument(metavar="NAME", help="Such as midterm. Each name has its own numbers.")],
-    exercises: Annotated[
-        list[str] | None, typer.Argument(metavar="EXERCISE...", help="Such as 1.3 8.1. None may ask for code.")
-    ] = None,
-    versions: Annotated[int, typer.Option(min=1, metavar="N", help="How many different papers.")] = 1,
-    paper: Annotated[Paper, typer.Option(case_sensitive=False, help="The size of the sheets.")] = Paper.A4,
-    title: Annotated[
-        str | None, typer.Option(metavar="TEXT", help="At the top of each page, in place of NAME.")
-    ] = None,
-    sat: Annotated[bool, typer.Option("--sat", help="It is over, so its solutions may be given out.")] = False,
-) -> None:
+@click.command()
+@click.argument("name", metavar="NAME", help="Such as midterm. Each name has its own numbers.")
+@click.argument("exercises", metavar="[EXERCISE]...", nargs=-1, help="Such as 1.3 8.1. None may ask for code.")
+@click.option("--versions", metavar="N", type=POSITIVE, default=1, show_default=True, help="How many different papers.")
+@click.option(
+    "--paper",
+    type=click.Choice(_SIZES, case_sensitive=False),
+    default="a4",
+    show_default=True,
+    help="The size of the sheets.",
+)
+@click.option("--title", help="At the top of each page, in place of NAME.")
+@click.option("--sat", is_flag=True, help="It is over, so its solutions may be given out.")
+def exam(name: str, exercises: tuple[str, ...], versions: int, paper: str, title: str | None, sat: bool) -> None:
     """Write papers to print, each with its own numbers and steps, and a key for each."""
     from bdt_course.classroom.exam.printing import print_exam
     from bdt_course.classroom.exam.records import note_as_sat
@@ -40,8 +37,7 @@ def exam(
         say(f"{name} holds back no solution now. To give out any that was left out, run bdt solutions again.")
         return
     with opened() as (course, gradebook):
-        size = "us-letter" if paper is Paper.LETTER else "a4"
-        printed = print_exam(course, name, exercises or [], versions, title or name, size)
+        printed = print_exam(course, name, list(exercises), versions, title or name, _SIZES[paper])
         alike = [each for each in printed.questions if each.has_one_answer]
         solved = {each.exercise.number: solved_in(course, gradebook, each.wording) for each in alike}
     points = sum(question.points for question in printed.questions)

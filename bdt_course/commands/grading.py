@@ -2,11 +2,12 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
-from bdt_course.commands.context import AssignmentId, opened
+from bdt_course.commands.arguments import ASSIGNMENT, NEW_FOLDER, POSITIVE
+from bdt_course.commands.context import opened
 from bdt_course.commands.printing import counted, progress_bar, say
 from bdt_course.errors import CourseError
 
@@ -14,13 +15,13 @@ if TYPE_CHECKING:
     from bdt_course.classroom.grade.whole_class import Summary
 
 
-def grade(
-    assignment: AssignmentId,
-    force: Annotated[bool, typer.Option("--force", help="Also regrade what has not changed.")] = False,
-    jobs: Annotated[int | None, typer.Option(min=1, help="Submissions at a time. Default: one a core.")] = None,
-    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Grade on this Dask cluster.")] = None,
-    no_sandbox: Annotated[bool, typer.Option("--no-sandbox", help="Run students' code with your own rights.")] = False,
-) -> None:
+@click.command()
+@ASSIGNMENT
+@click.option("--force", is_flag=True, help="Also regrade what has not changed.")
+@click.option("--jobs", metavar="N", type=POSITIVE, help="Submissions at a time. Default: one a core.")
+@click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
+@click.option("--no-sandbox", is_flag=True, help="Run students' code with your own rights.")
+def grade(assignment: str, force: bool, jobs: int | None, scheduler: str | None, no_sandbox: bool) -> None:
     """Grade what is new or changed, and write marks, autograded notebooks and feedback pages."""
     from bdt_course.classroom.grade.whole_class import grade_class
 
@@ -46,10 +47,12 @@ def grade(
     _print_attention(summary)
 
 
-def accept(
-    assignment: AssignmentId,
-    students: Annotated[list[str], typer.Argument(metavar="STUDENT...", help="Their ids, logins or e-mail addresses.")],
-) -> None:
+@click.command()
+@ASSIGNMENT
+@click.argument(
+    "students", metavar="STUDENT...", nargs=-1, required=True, help="Their ids, logins or e-mail addresses."
+)
+def accept(assignment: str, students: tuple[str, ...]) -> None:
     """Let marks that the grader has held stand as they are."""
     from bdt_course.classroom.gradebook.holds import accept_mark
     from bdt_course.classroom.release.loading import load_assignment
@@ -80,11 +83,13 @@ def accept(
             say(f"{line.student}: {score_text(line.record.total)} points stand. The status is {line.status}.")
 
 
-def demo(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
-    students: Annotated[int, typer.Option(min=1, help="The size of the simulated class.")] = 12,
-    chapter: Annotated[str, typer.Option(metavar="ID", help="The chapter that it works.")] = "01_bayes_risk",
-) -> None:
+@click.command()
+@NEW_FOLDER
+@click.option(
+    "--students", metavar="N", type=POSITIVE, default=12, show_default=True, help="The size of the simulated class."
+)
+@click.option("--chapter", metavar="ID", default="01_bayes_risk", show_default=True, help="The chapter that it works.")
+def demo(folder: Path, students: int, chapter: str) -> None:
     """Make a course with a simulated class, and grade it."""
     from bdt_course.classroom.course.files import write_file
     from bdt_course.classroom.creation import new_course

@@ -1,19 +1,19 @@
 """Commands for after grading: mark, adjust and report."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from bdt_course.commands.context import AssignmentId, opened
+from bdt_course.commands.arguments import ASSIGNMENT, OUTPUT, PATH, STUDENT
+from bdt_course.commands.context import opened
 from bdt_course.commands.printing import counted, say
 
 
-def mark(
-    assignment: AssignmentId,
-    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address to open.")] = False,
-    port: Annotated[int | None, typer.Option(min=1, max=65535, help="Default: the first free from 8888.")] = None,
-) -> None:
+@click.command()
+@ASSIGNMENT
+@click.option("--no-browser", is_flag=True, help="Only print the address to open.")
+@click.option("--port", metavar="N", type=click.IntRange(1, 65535), help="Default: the first free from 8888.")
+def mark(assignment: str, no_browser: bool, port: int | None) -> None:
     """Mark written answers in JupyterLab, one question at a time."""
     from bdt_course.classroom.marking.desk import Desk
     from bdt_course.classroom.marking.lab import serve_marking
@@ -25,12 +25,13 @@ def mark(
     serve_marking(Path.cwd(), assignment, browser=not no_browser, port=port)
 
 
-def adjust(
-    assignment: AssignmentId,
-    student: Annotated[str, typer.Argument(metavar="STUDENT", help="An id, a name or an e-mail address.")],
-    points: Annotated[str, typer.Argument(metavar="POINTS", help="To add, such as 2 or -1.5. To undo, give 0.")],
-    reason: Annotated[str, typer.Option(metavar="TEXT", help="The student sees this.")] = "",
-) -> None:
+# Otherwise the -2 of "bdt adjust ID STUDENT -2" would be read as an option.
+@click.command(context_settings={"ignore_unknown_options": True})
+@ASSIGNMENT
+@STUDENT
+@click.argument("points", metavar="POINTS", help="To add, such as 2 or -1.5. To undo, give 0.")
+@click.option("--reason", default="", help="The student sees this.")
+def adjust(assignment: str, student: str, points: str, reason: str) -> None:
     """Add points to a student's whole mark, or take some off. It replaces their earlier adjustment."""
     from bdt_course.classroom.marking.adjusting import adjust_mark
 
@@ -40,13 +41,13 @@ def adjust(
         say(line)
 
 
-def report(
-    assignment: AssignmentId,
-    output: Annotated[Path | None, typer.Option("-o", "--output", metavar="PATH", help="Write to this file.")] = None,
-    earlier: Annotated[
-        list[Path] | None, typer.Option(metavar="DIR", help="An earlier term's course, to compare with. Repeatable.")
-    ] = None,
-) -> None:
+@click.command()
+@ASSIGNMENT
+@OUTPUT
+@click.option(
+    "--earlier", metavar="DIR", type=PATH, multiple=True, help="An earlier term's course, to compare with. Repeatable."
+)
+def report(assignment: str, output: Path | None, earlier: tuple[Path, ...]) -> None:
     """Write one page on how the class did, and on work that resembles other work."""
     from bdt_course.classroom.copying.finding import Findings
     from bdt_course.classroom.copying.gathering import Gathered
@@ -59,7 +60,7 @@ def report(
     with opened(assignment, read_only=True) as (course, gradebook):
         loaded = load_assignment(course, gradebook, assignment)
         lines = class_table(course, gradebook, loaded)
-    findings = Findings(Gathered(course, loaded, submissions_in(lines), earlier or ()))
+    findings = Findings(Gathered(course, loaded, submissions_in(lines), earlier))
     path = output or course.root / f"{assignment}-report.html"
     write_output(path, report_page(loaded.assignment, lines, findings).encode(errors="replace"))
     for remark in findings.remarks:

@@ -1,16 +1,18 @@
 """Commands that come before students have worked: init, new-term and release."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from bdt_course.commands.context import AssignmentId, opened
+from bdt_course.commands.arguments import ASSIGNMENT, NEW_FOLDER
+from bdt_course.commands.context import opened
 from bdt_course.commands.deadlines import print_changes, print_due
 from bdt_course.commands.printing import counted, say
 
 
-def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")]) -> None:
+@click.command()
+@NEW_FOLDER
+def init(folder: Path) -> None:
     """Make a course folder with every chapter as an assignment."""
     from bdt_course.classroom.creation import create_course, replace_lost_gradebook
     from bdt_course.materials import chapter_ids
@@ -23,7 +25,9 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or em
     say(f"Next, in that folder: bdt release {chapters[0]}")
 
 
-def new_term(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")]) -> None:
+@click.command()
+@NEW_FOLDER
+def new_term(folder: Path) -> None:
     """Make next term's course: your edits and assignments on today's chapters, a new secret, and no student."""
     from bdt_course.classroom.new_term.carrying import start_new_term
 
@@ -47,10 +51,10 @@ def new_term(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new o
     say("Next, in that folder: bdt roster FILE")
 
 
-def release(
-    assignment: AssignmentId,
-    due: Annotated[str | None, typer.Option(metavar="TIME", help='The due date, such as "2030-01-31 23:59".')] = None,
-) -> None:
+@click.command()
+@ASSIGNMENT
+@click.option("--due", metavar="TIME", help='The due date, such as "2030-01-31 23:59".')
+def release(assignment: str, due: str | None) -> None:
     """Write the zip that students get, unless it holds an answer. A chapter must first be proved to grade rightly."""
     from bdt_course.classroom.deadlines.dates import typed_time
     from bdt_course.classroom.release.loading import student_owned

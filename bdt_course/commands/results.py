@@ -2,11 +2,12 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
-from bdt_course.commands.context import AssignmentId, opened
+from bdt_course.commands.arguments import ASSIGNMENT, OUTPUT
+from bdt_course.commands.context import opened
 from bdt_course.commands.printing import counted, say, warn
 from bdt_course.errors import CourseError
 
@@ -16,11 +17,11 @@ if TYPE_CHECKING:
 _NAMED = 10
 
 
-def solutions(
-    assignment: AssignmentId,
-    anyway: Annotated[bool, typer.Option("--anyway", help="Even if late work would still earn marks.")] = False,
-    undo: Annotated[bool, typer.Option("--undo", help="Take them back, if no student has seen them.")] = False,
-) -> None:
+@click.command()
+@ASSIGNMENT
+@click.option("--anyway", is_flag=True, help="Even if late work would still earn marks.")
+@click.option("--undo", is_flag=True, help="Take them back, if no student has seen them.")
+def solutions(assignment: str, anyway: bool, undo: bool) -> None:
     """Write the worked solutions as one page to post, and put the right answers on the feedback pages."""
     from bdt_course.classroom.results.solutions import give_solutions, take_back_solutions
 
@@ -38,19 +39,20 @@ def solutions(
         say(f"Left out: {title}, which is {why}")
 
 
-def export(
-    assignment: Annotated[
-        str | None, typer.Argument(metavar="[ID]", help="The assignment. With none, the whole term's marks.")
-    ] = None,
-    kind: Annotated[
-        str, typer.Option("--format", metavar="LMS", help="Whose import it is for, such as canvas or moodle.")
-    ] = "csv",
-    output: Annotated[Path | None, typer.Option("-o", "--output", metavar="PATH", help="Write to this file.")] = None,
-    column: Annotated[
-        str | None, typer.Option(metavar="TITLE", help="The assignment's name in the LMS. Remembered.")
-    ] = None,
-    unscaled: Annotated[bool, typer.Option("--unscaled", help="Do not scale to the LMS's maximum.")] = False,
-) -> None:
+@click.command()
+@click.argument("assignment", metavar="[ID]", required=False, help="The assignment. With none, the whole term's marks.")
+@click.option(
+    "--format",
+    "kind",
+    metavar="LMS",
+    default="csv",
+    show_default=True,
+    help="Whose import it is for, such as canvas or moodle.",
+)
+@OUTPUT
+@click.option("--column", metavar="TITLE", help="The assignment's name in the LMS. Remembered.")
+@click.option("--unscaled", is_flag=True, help="Do not scale to the LMS's maximum.")
+def export(assignment: str | None, kind: str, output: Path | None, column: str | None, unscaled: bool) -> None:
     """Write an assignment's or the term's marks as CSV, or the marks and feedback that an LMS imports."""
     from bdt_course.classroom.lms import LMSS
     from bdt_course.classroom.release.loading import load_assignment

@@ -1,28 +1,22 @@
 """The command that says who worked together: group."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
-from bdt_course.commands.context import AssignmentId, opened
+from bdt_course.commands.arguments import ASSIGNMENT, PATH
+from bdt_course.commands.context import opened
 from bdt_course.commands.printing import counted, say
 from bdt_course.errors import CourseError
 
 
-def group(
-    assignment: AssignmentId,
-    students: Annotated[
-        list[str] | None, typer.Argument(metavar="[STUDENT...]", help="The team's members. With none, list the teams.")
-    ] = None,
-    file: Annotated[
-        Path | None, typer.Option("--from", metavar="FILE", help="A class list with a group column.")
-    ] = None,
-    use: Annotated[
-        str | None, typer.Option(metavar="STUDENT", help="Whose work counts, where several members handed in.")
-    ] = None,
-    undo: Annotated[bool, typer.Option("--undo", help="These students work alone after all.")] = False,
-) -> None:
+@click.command()
+@ASSIGNMENT
+@click.argument("students", metavar="[STUDENT]...", nargs=-1, help="The team's members. With none, list the teams.")
+@click.option("--from", "file", metavar="FILE", type=PATH, help="A class list with a group column.")
+@click.option("--use", metavar="STUDENT", help="Whose work counts, where several members handed in.")
+@click.option("--undo", is_flag=True, help="These students work alone after all.")
+def group(assignment: str, students: tuple[str, ...], file: Path | None, use: str | None, undo: bool) -> None:
     """Let students share one submission and its mark."""
     from bdt_course.classroom.grade.exchange import copy_secrets
     from bdt_course.classroom.results.rescheduling import regrouping
@@ -38,7 +32,7 @@ def group(
             with regrouping(course, gradebook, assignment) as database:
                 remarks = read_roster(course, gradebook, file, assignment).remarks if file else []
                 known = teams.stand_ins(course, database, assignment)
-                named = find_students(database, students or [], known)
+                named = find_students(database, students, known)
                 if undo:
                     teams.leave_teams(database, assignment, named)
                 elif len(set(named)) == 1:

@@ -109,7 +109,7 @@ def test_a_step_that_is_interrupted_and_taken_again(term, step, fault):
 
 
 def test_the_term_has_every_command_and_ends_with_the_right_marks(term):
-    commands = {each.callback.__name__.replace("_", "-") for each in app.registered_commands}
+    commands = set(app.commands)
     assert commands <= TERM.keys()
     go_back(term, "end")
     # 4 for the function and 1.5 for the item ticked, less 20% for two days begun, less the adjustment.

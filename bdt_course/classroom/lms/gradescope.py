@@ -5,8 +5,6 @@ from collections.abc import Collection, Sequence
 from datetime import UTC
 from typing import Any
 
-import yaml
-
 from bdt_course.classroom.course.names import as_id
 from bdt_course.classroom.course.times import BadTime, read_time
 from bdt_course.classroom.lms.common import Source, Upload, clock_order
@@ -15,8 +13,6 @@ from bdt_course.errors import CourseError
 
 _METADATA = "submission_metadata.yml"
 _AGAIN = "Export the submissions again, and collect the zip as it comes."
-# Every value stays text, so that the id 007 is not the number 7.
-_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 class Gradescope(Source):
@@ -47,9 +43,13 @@ def _is_folder(name: str) -> bool:
 
 
 def _read(metadata: Entry) -> dict[str, dict[str, Any]]:
+    import yaml
+
+    # Every value stays text, so that the id 007 is not the number 7.
+    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
     try:
         # Gradescope may end the document after one submission, and then go on with the next.
-        whole = yaml.load(re.sub(rb"(?m)^(\.\.\.|---)\s*$", b"", metadata.read()), _LOADER)
+        whole = yaml.load(re.sub(rb"(?m)^(\.\.\.|---)\s*$", b"", metadata.read()), loader)
         return {
             folder: {
                 "submitters": [{key: str(value) for key, value in each.items()} for each in facts[":submitters"]],

@@ -10,11 +10,9 @@ from bdt_course.classroom.course.files import remove
 from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.course.times import Written
 from bdt_course.classroom.deadlines.dates import set_due
+from bdt_course.classroom.gradebook.released import released_names
 from bdt_course.classroom.gradebook.tables import ASSIGNMENT, NOTEBOOK, SUBMISSION
 from bdt_course.classroom.gradebook.transactions import Gradebook
-from bdt_course.classroom.release.loading import load_assignment, released_assignments
-from bdt_course.classroom.results.class_table import class_table
-from bdt_course.classroom.results.feedback import Feedback
 from bdt_course.classroom.roster.accounts import write_timestamps
 from bdt_course.classroom.roster.people import People
 from bdt_course.classroom.roster.teams import read_teams
@@ -66,13 +64,18 @@ def follow_roster(course: Course, gradebook: Gradebook, joined: Joined) -> None:
     """Pages bear their student's id, and a team's members may have had theirs under stand-in ids."""
     with gradebook.connect() as database:
         roster, moved = People(database).by_id, {each.assignment for each in joined.moved}
-    for name in released_assignments(course, gradebook):
+    for name in released_names(gradebook):
         students = course.students_with_feedback(name)
         if students and (name in moved or any(each not in roster for each in students)):
             _settle(course, gradebook, name)
 
 
 def _settle(course: Course, gradebook: Gradebook, name: str) -> Sequence[Change]:
+    # These bring in numpy and the exercises, which a command does without until there is graded work.
+    from bdt_course.classroom.release.loading import load_assignment
+    from bdt_course.classroom.results.class_table import class_table
+    from bdt_course.classroom.results.feedback import Feedback
+
     try:
         loaded = load_assignment(course, gradebook, name)
     except CourseError:
