@@ -9,13 +9,17 @@ from typing import Any
 
 MISSING: Any = object()
 
-# A pattern and not a parser, because the cell may be one that does not parse.
-_DEFINITION = re.compile(r"^(?:def +(\w+)|(\w+) *=(?!=))", re.MULTILINE)
+_DEFINITION = re.compile(r"^(?:(?:def|class) +(\w+)|(\w+) *=(?!=))", re.MULTILINE)
 _FAILED = "The cell that defines `{name}` stopped with {error}, so it gave no new answer. Correct it and run it again."
 _DROPPED = (
     "The cell that defined `{name}` no longer does. Your answer must keep that name: change it back if you have "
     "renamed it, and run its cell again."
 )
+
+
+def seems_to_define(source: str) -> frozenset[str]:
+    """By a pattern and not a parser, because the cell may be one that does not parse."""
+    return frozenset(a or b for a, b in _DEFINITION.findall(textwrap.dedent(source)))
 
 
 class Leftovers:
@@ -33,7 +37,7 @@ class Leftovers:
         return reason if value is answer else ""
 
     def before_cell(self, cell: Any) -> None:
-        defined = {a or b for a, b in _DEFINITION.findall(textwrap.dedent(cell.raw_cell))}
+        defined = seems_to_define(cell.raw_cell)
         # Before IPython 8.3, and outside a browser, cells have no ids.
         here = getattr(cell, "cell_id", None)
         for name in [name for name, where in self._defined_in.items() if here and where == here]:

@@ -29,6 +29,10 @@ def to_plain(answer: Any) -> Any:
             return None
         if type(value) in (bool, float):
             return value
+        # Most of what a judge receives is rows of numbers.
+        if type(value) is list and depth < MAX_DEPTH and len(value) <= room and set(map(type, value)) <= {float}:
+            room -= len(value)
+            return value.copy()
         if type(value) is int:
             return value if abs(value) < 2**63 else float(max(-(10**308), min(value, 10**308)))
         if isinstance(value, str):

@@ -6,16 +6,16 @@ import symtable
 import sys
 import textwrap
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
 from bdt_course.exercises.excerpt import globals_used
+from bdt_course.exercises.leftovers import seems_to_define
 
 _LONGEST_PARSED = 200_000
 _MAGIC = re.compile(r"^([ \t]*)[%!].*$", re.MULTILINE)
 _LOADING = re.compile(r"^[ \t]*%(run|store|pylab)\b", re.MULTILINE)
-_DEFINITION = re.compile(r"^(?:(?:def|class) +(\w+)|(\w+) *=(?!=))", re.MULTILINE)
 _ARITHMETIC = ast.BinOp | ast.UnaryOp | ast.operator | ast.unaryop
 _LITERAL = ast.Constant | ast.List | ast.Tuple | ast.Dict | ast.Load | ast.arguments | ast.arg | _ARITHMETIC
 _REFLECTION = {"eval", "exec", "globals", "locals", "vars", "dir", "get_ipython"}
@@ -67,31 +67,51 @@ def names_in(source: str) -> Names:
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         table = None
     if tree is None or table is None:
-        guessed = frozenset(a or b for a, b in _DEFINITION.findall(source))
+        guessed = seems_to_define(source)
         return Names(guessed, guessed, frozenset(), frozenset(), opaque=True, broken=True)
     defined = frozenset(symbol.get_name() for symbol in table.get_symbols() if symbol.is_assigned())
     imported = frozenset(symbol.get_name() for symbol in table.get_symbols() if symbol.is_imported())
     used, modules = globals_used(table), set()
-    for node in ast.walk(tree):
+    for node, in_function in _statements(tree):
         if isinstance(node, ast.Import):
             modules |= {alias.name for alias in node.names}
         elif isinstance(node, ast.ImportFrom) and node.module:
             modules |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
-        elif isinstance(node, ast.AugAssign | ast.Delete):
+        elif isinstance(node, ast.AugAssign | ast.Delete) and not in_function:
             used |= {name.id for name in ast.walk(node) if isinstance(name, ast.Name)}
         elif isinstance(node, ast.Global):
             used |= set(node.names)
-        elif isinstance(node, ast.Call) and getattr(node.func, "id", getattr(node.func, "attr", "")) == "check":
-            # Given only an exercise's name, check reads the variable of that name.
-            used |= {str(each.value) for each in node.args if isinstance(each, ast.Constant) and len(node.args) == 1}
+    checked = _read_by_checks(tree) if "check" in source else set()
+    used |= checked - {""}
     history = any(_HISTORY.fullmatch(name) for name in used)
     star = any(module.endswith("*") for module in modules)
-    opaque = bool(_MAGIC.search(source) or used & _REFLECTION or modules & _REFLECTIVE_MODULES or history or star)
+    reflects = bool(used & _REFLECTION or modules & _REFLECTIVE_MODULES or "" in checked)
+    opaque = bool(_MAGIC.search(source)) or reflects or history or star
     binds_more = star or "exec" in used or bool(_LOADING.search(source))
     only_defines = not opaque and all(map(_only_defines, tree.body))
     return Names(
         defined, defined | imported, frozenset(used), frozenset(modules), opaque, False, binds_more, only_defines
     )
+
+
+def _statements(block: ast.AST, in_function: bool = False) -> Iterator[tuple[ast.AST, bool]]:
+    """Each statement, however deep, and whether the names that it assigns are a function's own."""
+    for part in ("body", "orelse", "finalbody", "handlers", "cases"):
+        for node in getattr(block, part, ()):
+            yield node, in_function
+            is_function = isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
+            yield from _statements(node, is_function or (in_function and not isinstance(node, ast.ClassDef)))
+
+
+def _read_by_checks(tree: ast.Module) -> set[str]:
+    """Given no answer, ``check`` reads the variable that it is given the name of. That is "" if it is not spelt out."""
+    read = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Call) and getattr(node.func, "id", getattr(node.func, "attr", "")) == "check":
+            given = dict(zip(("name", "answer"), node.args, strict=False)) | {k.arg: k.value for k in node.keywords}
+            if "name" in given and "answer" not in given:
+                read.add(str(name.value) if isinstance(name := given["name"], ast.Constant) else "")
+    return read
 
 
 def _only_defines(statement: ast.stmt) -> bool:

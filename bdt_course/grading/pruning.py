@@ -1,6 +1,5 @@
 """Which cells a mark can depend on, told from the names that they share."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Set
 
@@ -34,8 +33,8 @@ def enough_for(steps: list[Step], wanted: Set[Step], names: Iterable[str]) -> li
         return steps
     checks = {s for s in steps if s.released and (slot := s.placed.slot) and slot.role is Role.TEST}
     kept = {step for step in steps if step in wanted or not (step in checks or names_in(step.source).only_defines)}
-    # A check names its answer only in quotes, and the login not at all.
-    needed = {"login", *names, *(word for step in kept for word in re.findall(r"\w+", step.source))}
+    # A check reads the login without naming it.
+    needed = {"login", *names, *(name for step in kept for name in names_in(step.source).used)}
     kept |= providers(steps, needed)
     return [step for step in steps if step in kept]
 
