@@ -50,7 +50,8 @@ class _Numeric(Expected):
         with np.errstate(all="ignore"):
             if self.holds(array.reshape(shape)):
                 return None
-        return "the result contains NaN" if np.isnan(array).any() else self.objection(array)
+        stray = np.isnan(array).any() and not np.isnan(self.sample()).any()
+        return "the result contains NaN" if stray else self.objection(array)
 
     def objection(self, actual: FloatArray) -> str:
         return self.complaint

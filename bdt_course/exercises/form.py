@@ -61,7 +61,8 @@ class Form:
             if high == inf:
                 return "cannot be negative" if low == 0 else f"cannot be below {low:g}"
             percent = self.high == 1 and ((numbers > 1) & (numbers <= 100)).any()
-            return f"must lie between {low:g} and {high:g}" + (". Write 75% as `0.75`" if percent else "")
+            advice = ". If that is a percentage, write 75% as `0.75`" if percent else ""
+            return f"must lie between {low:g} and {high:g}{advice}"
         if self.rising and (np.diff(numbers) < 0).any():
             return "must have the smaller number first"
         if self.falling and (np.diff(numbers) > 0).any():
@@ -82,6 +83,6 @@ def shape_fault(name: str, value: Any, shape: tuple[int, ...]) -> str | None:
     """Why a value is not finite numbers in this shape."""
     array = as_floats(value)
     if array is not None and (array.shape == shape or (shape == () and array.size == 1)):
-        return None if np.isfinite(array).all() else f"`{name}` must be finite. Look for a division by zero."
+        return None if np.isfinite(array).all() else f"`{name}` must be finite, with no `inf` or `nan`."
     forms = {0: "one number", 1: f"a list of {shape and shape[0]} numbers"}
     return slip(name, value, shape) or f"`{name}` must be {forms.get(len(shape), f'a table of shape {shape}')}."

@@ -25,10 +25,7 @@ _REDRAWS = 10
 _FEW = 0.02
 _YOUR_OWN = "Run the cell that shows yours again, and work from what it shows."
 FITS_PUBLIC = f"This answer is right for the public version of the exercise, but your login has its own. {_YOUR_OWN}"
-FITS_ANOTHER = (
-    "This answer is right for another version of the exercise, but not for the one that goes with your login. "
-    f"That can happen if the login was changed. {_YOUR_OWN}"
-)
+FITS_ANOTHER = f"This answer is right for another version of the exercise, but your login has its own. {_YOUR_OWN}"
 
 
 class VariedQuestion(Question):
@@ -39,9 +36,8 @@ class VariedQuestion(Question):
         """It must also work on what ``for_students`` leaves."""
 
     def is_right(self, answer: Any, place: int | None) -> bool:
-        """Asked of the whole pool about each wrong answer, so a kind may have a quicker way."""
         verdict = self.verdict_on(answer, place)
-        return verdict.state == "judged" and verdict.score == verdict.points
+        return verdict.state == "judged" and verdict.full
 
     def judge_variant(self, answer: Any, place: int | None) -> Verdict:
         given = self.public_given if place is None else self.givens[place]
@@ -62,12 +58,20 @@ class VariedQuestion(Question):
 
     def fits_elsewhere(self, answer: Any, own: int) -> str | None:
         """The hint for an answer that is right, but for another variant than the student's ``own``."""
-        suited = sum(self.is_right(answer, place) for place in range(len(self.givens)))
-        if suited > max(1, _FEW * len(self.givens)):
+        suited = self.suited(answer)
+        if len(suited) > max(1, _FEW * len(self.givens)):
             return None
         if self.public_given and self.is_right(answer, None):
             return FITS_PUBLIC
-        return FITS_ANOTHER if suited else None
+        return FITS_ANOTHER if suited and not any(self.are_neighbours(place, own) for place in suited) else None
+
+    def suited(self, answer: Any) -> list[int]:
+        """The places where it is right. This is asked about each wrong answer, so a kind may have a quicker way."""
+        return [place for place in range(len(self.givens)) if self.is_right(answer, place)]
+
+    def are_neighbours(self, one: int, other: int) -> bool:
+        """Whether an honest answer to one of these variants may well be right for the other."""
+        return False
 
 
 One = TypeVar("One")

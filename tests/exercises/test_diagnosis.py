@@ -7,6 +7,9 @@ from functools import cache
 import numpy as np
 import pytest
 
+from bdt_course.exercises.authoring import Chapter
+from bdt_course.exercises.calling import call_on_family
+from bdt_course.exercises.diagnosis.errors import meaning_of
 from bdt_course.exercises.kind import LocalAttempt
 from tests.chapter_tools import CHAPTERS, chapter
 
@@ -42,13 +45,13 @@ def wrong(name, source):
         ("posterior_table", "np.vstack([r[:-1], 0 * r[-1]])", "only the last row of your result is wrong"),
         ("posterior_table", "posterior", "not defined"),
         ("strategy_risk", "r / len(joint)", "divided by the number of rows of `joint`"),
-        ("strategy_risk", "joint * loss[:, strategy].T", "the sum of its entries would be right"),
-        ("strategy_risk", "f'{r}'", "returns text"),
-        ("strategy_risk", "r if len(joint) % 2 else None", "returns nothing"),
-        ("best_strategy", "r + 1", "too large by exactly 1"),
-        ("best_strategy", "joint @ loss", "position of the least in each of its rows"),
+        ("strategy_risk", "joint * loss[:, strategy].T", "`np.sum(result)` would be right"),
+        ("strategy_risk", "f'{r}'", "is text"),
+        ("strategy_risk", "r if len(joint) % 2 else None", "is `None`"),
+        ("best_strategy", "r + 1", "a right one plus 1"),
+        ("best_strategy", "joint @ loss", "`np.argmin(result, axis=1)`"),
         ("best_strategy", "(joint @ loss).argmin(0)", "needs one for each row of `joint`"),
-        ("best_strategy", "(joint @ loss).argmax(1)", "the worst taken for the best"),
+        ("best_strategy", "(joint @ loss).argmax(1)", "given `-loss`"),
         ("best_strategy", "min(joint @ loss)", "one truth value"),
         ("report", "1 / r", "reciprocal"),
         ("report", "likelihood[:, 0] / np.where(likelihood[:, 1], likelihood[:, 1], 1)", "`likelihood` holds a zero"),
@@ -60,13 +63,70 @@ def wrong(name, source):
         ("under_new_prior", "f(forecast, new_prior, old_prior)", "changed places"),
         ("trial_strategy", "f(joint, loss, floor + (1 - floor.sum()) / 50)", "its risk is not the least"),
         ("window_risk", "r + 0.1 * probabilities[0]", "all too large"),
-        ("best_report", "r + 0.002 * belief * (r > 0.5)", "close, but not close enough"),
+        ("best_report", "r * (1 + 0.0009 * belief)", "within 0.1%"),
     ],
 )
 def test_a_slip_is_named(name, source, words):
     for seed in range(2):
         [hint] = question(name, seed).judge(wrong(name, source)).hints
-        assert words in hint
+        assert words in hint and "?" not in hint
+
+
+def toy(reference, *mistakes):
+    """On 15 numbers from 0 to 1, and 15 from 1 to 2."""
+    exercise = Chapter("test").function("toy")
+    exercise.answer(reference)
+    for number, mistake in enumerate(mistakes):
+        exercise.mistake(f"Mistake {number}.", "large")(mistake)
+    exercise.family("small", points=1)(lambda rng: (rng.random(),))
+    exercise.family("large", points=1)(lambda rng: (1 + rng.random(),))
+    return exercise.draw(np.random.default_rng(0))
+
+
+def test_a_listed_mistake_is_named_only_if_the_answer_is_right_wherever_it_is():
+    question = toy(lambda x: x, lambda x: min(x, 1))
+    assert question.judge(lambda x: min(x, 1)).hints == question.judge(lambda x: round(min(x, 1), 3)).hints
+    assert question.judge(lambda x: min(x, 1)).hints == ["Mistake 0."]
+    assert "Mistake 0." not in question.judge(lambda x: 1).hints
+
+
+@pytest.mark.parametrize(
+    ("reference", "answer", "words"),
+    [
+        (lambda x: x / 10, lambda x: 0, "rounded"),
+        (lambda x: x if x % 1 < 0.5 else np.nan, lambda x: x * x if x % 1 < 0.5 else -x, "square"),
+        (lambda x: [x, 2 * x][: 2 * (x % 1 < 0.5)], lambda x: [x, 2 * x] if x % 1 < 0.5 else x, "part"),
+        (lambda x: [x, np.nan], lambda x: [x + x * x, np.nan], "NaN"),
+    ],
+)
+def test_a_relation_is_not_claimed_on_values_that_fit_any(reference, answer, words):
+    verdict = toy(reference).judge(answer)
+    assert not verdict.full and words not in " ".join([*verdict.hints, *(part.remark for part in verdict.parts)])
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        ("np.ones(2).shape()", "no function"),
+        ("np.array[1, 2]", "square brackets"),
+        ("np.sum[1, 2]", "square brackets"),
+        ("[[1]][0, 0]", "only an array allows"),
+        ("[1][0.0]", "other than an integer"),
+        ("[1].sort()[0]", "`None`"),
+        ("np.float64(1)[0]", "an axis"),
+        ("np.array([1, [2]])", "differ in shape"),
+        ("[1] * 0.5", "on a list"),
+        ("int(np.inf)", "an infinity"),
+        ("min([])", "of nothing"),
+        ("len(np.float64(1))", "as if it were a sequence"),
+        ("np.concatenate(np.ones(2), np.ones(2))", None),
+        ("np.linalg.cholesky([[-1]])", None),
+    ],
+)
+def test_an_error_is_put_in_words_that_are_true_of_it(source, words):
+    [outcome] = call_on_family(lambda: eval(source), [()], (), None)
+    meaning = meaning_of(f"{outcome.error}: {outcome.message}")
+    assert outcome.error and (words in meaning if words else not meaning)
 
 
 def test_no_probe_gives_an_answer_an_infinity_of_its_own_making():

@@ -166,6 +166,24 @@ def test_a_friends_numbers_are_recognized_and_a_plain_mistake_is_not_taken_for_t
             assert question.judge(solve(mistake.function, question.given(login)), login).hints == [mistake.hint]
 
 
+def test_a_wrong_number_gets_a_mistakes_hint_only_if_it_is_that_mistakes_and_no_others():
+    exercise = HandExercise("pair", {"a": 1, "b": 1})
+    exercise.answer(lambda x: {"a": x, "b": 2 * x})
+    exercise.mistake("Thrice.")(lambda x: {"a": 3 * x, "b": 6 * x})
+    exercise.mistake("Thrice, and then five times.")(lambda x: {"a": 3 * x, "b": 15 * x})
+    exercise.mistake("Negated.")(lambda x: {"a": x, "b": -2 * x})
+    exercise.numbers(lambda rng: {"x": 1 / 7})
+    question = exercise.sketch(np.random.default_rng(0))
+    for a, b, hints in [
+        (0.143, -0.286, ["Negated."]),
+        (0.143, -0.2857, ["Negated."]),
+        (0.143, -0.284, []),
+        (0.429, 0.86, ["Thrice."]),
+        (0.429, 9, []),
+    ]:
+        assert question.verdict_on({"a": a, "b": b}, 0).hints == hints
+
+
 @pytest.mark.parametrize(
     ("chapter_id", "name", "part", "value", "words"),
     [
@@ -173,7 +191,7 @@ def test_a_friends_numbers_are_recognized_and_a_plain_mistake_is_not_taken_for_t
         (FIRST, "screening", "posterior", "7.5 %", "no quotes: `0.075`"),
         (FIRST, "screening", "posterior", "3/4", "no quotes"),
         (FIRST, "screening", "posterior", [0, 75], "write `0.75`"),
-        (FIRST, "screening", "posterior", 75, "between 0 and 1. Write 75% as"),
+        (FIRST, "screening", "posterior", 75, "between 0 and 1. If that is a percentage, write 75% as"),
         (FIRST, "screening", "posterior", None, "not filled in. The rest has the right form"),
         (FIRST, "screening", "partial_risks", [1.5, 2, 25], "write `2.25`"),
         (FIRST, "screening", "partial_risks", [1.5, None], "still has a `...`"),

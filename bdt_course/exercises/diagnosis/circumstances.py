@@ -41,7 +41,7 @@ def circumstance(families: list[list[Trial]]) -> str:
 
 def _traits(trial: Trial) -> Iterator[str]:
     arrays = {f"`{name}`": array for name, array in trial.arrays.items()}
-    if trial.right is not None and trial.right.size:
+    if trial.has_one_right_result and trial.right is not None and trial.right.size:
         arrays["the right result"] = trial.right
     for name, array in arrays.items():
         verb = "holds" if array.ndim else "is"

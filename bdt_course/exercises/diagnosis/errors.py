@@ -1,70 +1,71 @@
-"""The usual causes of the usual errors."""
+"""What the usual errors mean, in plain words."""
 
 import re
 
-# Patterns for "Name: message". The first that matches gives the advice.
-_CAUSES = {
-    r"UnboundLocalError": "a variable is read before it has a value. Is it set on every path, and before the loop?",
-    r"NameError": "it uses a name that is not defined. Is it misspelt, not imported, or in a cell that has not run?",
-    r"(ModuleNotFound|Import)Error": "an import fails. Is its name right, and is it among the course's packages?",
-    r"TypeError.*(positional argument|required argument)": (
-        "a function gets the wrong number of arguments. Has yours just the parameters that the statement lists?"
+# Patterns for "Name: message". The first that matches counts. Each text must hold wherever its pattern matches.
+_MEANINGS = {
+    r"UnboundLocalError": "a variable is read before it has been given a value.",
+    r"NameError": "a name is not defined. It must be spelt exactly so in a cell that has run, or in an import.",
+    r"TypeError.*(takes .* positional argument|missing .*required)": (
+        "a function gets the wrong number of arguments. The error names it: compare the call with its parameters."
     ),
     r"ValueError.*(broadcast|shape mismatch)": (
-        "two arrays' shapes do not fit. numpy lines up the last axes, so one number for each row needs `[:, None]` "
-        "or `keepdims=True`. Print the shapes: is an axis or a transpose wrong?"
+        "two arrays' shapes do not fit. numpy lines them up from the last axis backwards. "
+        "Print the shapes in that line, and say what each axis counts."
     ),
     r"ValueError.*(matmul|not aligned)": (
-        "a matrix product's shapes do not fit. In `a @ b` the last axis of `a` meets the first of `b`. "
-        "Is a factor transposed, or are the two in the wrong order?"
+        "a matrix product's shapes do not fit. In `a @ b` the last axis of `a` meets the rows of `b`. "
+        "Print both shapes, and say what each axis counts."
     ),
-    r"ValueError.*truth value": (
-        "a whole array is used as one truth value, by `if`, `and`, `or`, `max` or `min`. "
-        "Do you need `np.where`, `&`, `|`, `np.maximum`, or an `axis`?"
+    r"ValueError.*truth value .* more than one": (
+        "a whole array is used as one truth value, as `if`, `and`, `or` and Python's own `max` and `min` do. "
+        "To work entry by entry, numpy has `np.where`, `&`, `|`, `np.maximum` and `axis`."
     ),
-    r"AxisError|IndexError.*(too many indices|scalar variable|tuple index)|TypeError.*not subscriptable": (
-        "it indexes an axis, or an item, that is not there. Has a sum or an earlier index already removed it?"
+    r"TypeError.*ellipsis": "it computes with a `...` that has not been replaced.",
+    r"(Type|Attribute)Error.*NoneType": (
+        "it computes with `None`. That is what a function gives if it has no `return`, or works in place."
+    ),
+    r"TypeError.*'(\w*function\w*|method|ufunc|numpy\.[\w.]*(ufunc|Dispatcher))' object is not subscriptable": (
+        "it puts square brackets after a function. A call needs round ones."
+    ),
+    r"AxisError|IndexError.*(too many indices|scalar variable)|TypeError.*'(int|float)' object is not subscriptable": (
+        "it uses an axis that the value does not have. Print its shape."
     ),
     r"IndexError.*(out of bounds|out of range|boolean index did not)": (
-        "an index does not fit its axis. Are two indices swapped, or does a loop or a search go one step too far?"
+        "an index does not fit what it indexes. Print the index and the shape."
     ),
-    r"(Index|Type)Error.*(only integer|must be (of )?integer|as an integer)": (
-        "an index or a count is not an integer. `np.zeros` and `/` give floats: do you need `dtype=int`, `//` or `int`?"
+    r"TypeError.*list indices .* not tuple": "it indexes a list as `a[i, j]`, which only an array allows.",
+    r"IndexError.*(only integers|must be of integer)|TypeError.*(indices must be integers|as an integer)": (
+        "something other than an integer is used as an index or a count. Print it: even 2.0 will not do."
     ),
-    r"\w*(UFunc|Casting)\w*Error.*[Cc]annot cast": (
-        "it stores fractions in an array of integers. Would `a = a / b` do in place of `a /= b`, or `astype(float)`?"
+    r"\w*(UFunc|Casting)\w*Error.*[Cc]annot cast.* output": (
+        "an operation in place, such as `a /= b`, gives numbers that the type of `a` cannot hold. `a = a / b` can."
     ),
-    r"(Type|Value)Error.*(with a sequence|converted to (a )?Python scalar|inhomogeneous)": (
-        "an array stands where one number is needed. Is a sum or an index missing, or is `math` used for `np`?"
+    r"ValueError.*inhomogeneous": "an array is made from pieces that differ in shape.",
+    r"(Type|Value)Error.*(with a sequence|converted to (a )?Python scalar)": (
+        "an array or a list stands where one number is needed. Print its shape."
     ),
-    r"(Type|Attribute)Error.*NoneType": "it computes with `None`. Does a helper lack a `return`, or work in place?",
-    r"TypeError.*ellipsis": "a `...` of the stub is still there.",
-    r"(Type|Attribute)Error.*('list'|'tuple'|multiply sequence|list indices|concatenate list)": (
-        "a list or a tuple is used as an array. Does it need `np.array` round it, or unpacking?"
+    r"TypeError.*(multiply sequence|concatenate list|(operand type|not supported between).*'(list|tuple)')": (
+        "it does arithmetic or a comparison on a list or a tuple. Only an array does that entry by entry."
     ),
-    r"TypeError.*not callable": (
-        "it calls something that is no function. Has a variable taken a name such as `sum`, `min` or `max`, "
-        "or are round brackets used for an index?"
+    r"TypeError.*not callable": "it puts round brackets after something that is no function. Print its type.",
+    r"TypeError.*('(numpy\.)?(int|float)\d*' .*(not iterable|has no len)|non-iterable|unsized|0-d array)": (
+        "one value is used as if it were a sequence. Print it."
     ),
-    r"TypeError.*(not iterable|non-iterable|has no len|unsized|0-d array)": (
-        "one number is used as a sequence. Is a `range` missing, or an `axis`?"
-    ),
-    r"ValueError.*to unpack": "it unpacks values into too many or too few names. Are rows taken for columns?",
-    r"ValueError.*(empty|zero-size)": "it takes the best of nothing. What should happen when no candidate is left?",
-    r"ZeroDivisionError": "it divides by zero. What should the result be when that divisor is 0?",
+    r"ValueError.*to unpack": "the names before an `=` or an `in` are not as many as the values that they unpack.",
+    r"ValueError.*(empty sequence|is empty|zero-size)": "it takes the least or the greatest of nothing.",
+    r"ZeroDivisionError": "it divides by zero. Work out by hand whether that divisor should be 0 in this case.",
     r"ValueError.*(math domain|expected a (positive|nonnegative))": (
-        "it takes a logarithm or a root outside its domain. Can that number be 0, or negative?"
+        "a function of `math` gets a number outside its domain, as 0 is for a logarithm. Print that number."
     ),
-    r"OverflowError": "a number grows too large. Can you work with logarithms, or subtract the largest first?",
-    r"LinAlgError": "a matrix is singular, or of the wrong shape. Is an equation missing or repeated?",
-    r"RecursionError": "it calls itself without end. Does every call come nearer to a case that returns at once?",
-    r"AttributeError": "it asks an object for something that it lacks. Is the name misspelt, or the type another?",
-    r"KeyError": "it looks up a key that is not there. Are floats used as keys, or is an entry not yet made?",
-    r"AssertionError": "an `assert` fails. Does it assume more than the statement promises?",
-    r"NotPlain": "the result is not made of numbers. Does it return a function or a method without calling it?",
+    r"OverflowError.*infinity to integer": "it turns an infinity into an integer.",
+    r"OverflowError.*(range|too large)": "a number grows too large for Python to hold.",
+    r"LinAlgError.*Singular": "it inverts, or solves with, a matrix that has no inverse. Print that matrix.",
+    r"RecursionError": "its calls nest too deeply. Each must come nearer to a case that returns at once.",
+    r"KeyError": "it looks up a key that is not there. Print the key, and those that are.",
 }
 
 
-def cause_of(error: str) -> str:
-    """Advice on an error given as "Name: message", or nothing."""
-    return next((advice for pattern, advice in _CAUSES.items() if re.match(pattern, error)), "")
+def meaning_of(error: str) -> str:
+    """Of an error given as "Name: message". Empty if there is nothing to add to the message."""
+    return next((meaning for pattern, meaning in _MEANINGS.items() if re.match(pattern, error)), "")

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from bdt_course.exercises.diagnosis.circumstances import circumstance
-from bdt_course.exercises.diagnosis.errors import cause_of
+from bdt_course.exercises.diagnosis.errors import meaning_of
 from bdt_course.exercises.diagnosis.probes import misread_arguments, unused_arguments
 from bdt_course.exercises.diagnosis.relations import exact_relations
 from bdt_course.exercises.diagnosis.shapes import about_shapes
 from bdt_course.exercises.diagnosis.symptoms import symptoms, tendencies
-from bdt_course.exercises.diagnosis.trial import EVIDENCE, Trial, always
+from bdt_course.exercises.diagnosis.trial import EVIDENCE, Trial, always, varied
 from bdt_course.exercises.expected import Close, Each
 
 _ORDINALS = {1: "first", 2: "second", 3: "third"}
@@ -44,15 +44,15 @@ def _findings(trials: list[Trial], answer: Any = None) -> Iterator[str]:
             yield from exact_relations(trials)
         if answer:
             yield from misread_arguments(answer, trials)
-    causes = Counter(cause for trial in failures if (cause := cause_of(trial.error)))
-    for cause, count in causes.most_common(1):
-        yield f"{count} of {len(trials)} calls end in this kind of error: {cause}"
+    meanings = Counter(meaning for trial in failures if (meaning := meaning_of(trial.error)))
+    for meaning, count in meanings.most_common(1):
+        yield f"{count} of {len(trials)} calls end in this kind of error: {meaning}"
     if not failures or any(trial.error for trial in failures):
         return
     if always(failures, lambda t: t.value is None):
-        yield "wherever it fails, your function returns nothing, whatever it prints. Does every path `return`?"
+        yield "wherever it fails, your result is `None`, which is also what a path with no `return` gives."
     elif always(failures, lambda t: isinstance(t.value, str) and t.right is not None):
-        yield "wherever it fails, your function returns text. Return the numbers themselves."
+        yield "wherever it fails, your result is text, where numbers are due."
     elif always(trials, lambda t: isinstance(t.rule, Each)):
         if always(trials, lambda t: isinstance(t.value, list) and not t.rule.fault(t.value[::-1])):
             yield "your results are right, but in reverse order."
@@ -84,12 +84,10 @@ def _about_numbers(trials: list[Trial], failures: list[Trial]) -> Iterator[str]:
         if len(misshapen) >= EVIDENCE:
             yield from (f"wherever its shape is wrong, {sentence}" for sentence in about_shapes(misshapen))
         return
-    # Among a few whole numbers, a wrong one is often the complement or the neighbour of the right one by chance.
-    fractions = any((trial.mine % 1 > 0).any() or (trial.right % 1 > 0).any() for trial in failures)
-    for about in [exact_relations] * (fractions and len(failures) < len(trials)) + [symptoms]:
+    for about in [exact_relations] * (len(failures) < len(trials) and varied(failures)) + [symptoms]:
         yield from (f"wherever it fails, {sentence}" for sentence in about(failures))
     if len(trials) > 2 * EVIDENCE and always(trials, lambda t: t.value == trials[0].value):
-        yield "your result is always the same. Does it follow from the arguments?"
+        yield "your result is the same whatever the arguments."
     if always(trials, lambda t: t.comparable and isinstance(t.rule, Close) and t.right.shape[-1:] == (2,)):
         yield from _one_by_one("entry" if trials[0].right.ndim == 1 else "column", [t.halves() for t in trials])
     yield from (f"wherever it fails, {sentence}" for sentence in tendencies(failures))

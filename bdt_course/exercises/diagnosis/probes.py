@@ -14,35 +14,21 @@ from bdt_course.exercises.calling import call_on_family, finished
 from bdt_course.exercises.diagnosis.trial import Trial
 
 Inputs = dict[str, Any]
-# A change, what the argument then is, and the question that this raises.
-Change = tuple[Callable[[Any], Any], str, str]
+# What an argument becomes, as code, and the function that makes it so.
+Changes = dict[str, Callable[[Any], Any]]
 
 # A changed argument may send an answer into an endless loop. The first that does so ends the search.
 _SECONDS = 0.3
 
-_OF_ARRAYS: list[Change] = [
-    (np.transpose, "{}.T", "Are its two indices swapped?"),
-    (lambda a: a[::-1], "{}[::-1]", "Which of its entries or rows is which?"),
-    (lambda a: a[:, ::-1], "{}[:, ::-1]", "Which of its columns is which?"),
-]
-_OF_FRACTIONS: list[Change] = [
-    (lambda a: -a, "-{}", "Is a sign wrong, or the worst taken for the best?"),
-    (lambda a: 1 - a, "1 - {}", "Have you the complement of what it stands for?"),
-    (lambda a: 1 / a, "1 / {}", "Do you multiply where you should divide, or the reverse?"),
-    (lambda a: 2 * a, "2 * {}", "Is a factor of 2 astray?"),
-    (lambda a: a / 2, "{} / 2", "Is a factor of 2 astray?"),
-]
-_OF_SCALES: list[Change] = [
+_OF_ARRAYS: Changes = {"{}.T": np.transpose, "{}[::-1]": lambda a: a[::-1], "{}[:, ::-1]": lambda a: a[:, ::-1]}
+_OF_NUMBERS: Changes = {"-{}": lambda a: -a, "1 - {}": lambda a: 1 - a}
+_OF_COUNTS: Changes = {"{} + 1": lambda a: a + 1, "{} - 1": lambda a: a - 1} | _OF_NUMBERS
+_OF_FRACTIONS: Changes = _OF_NUMBERS | {"1 / {}": lambda a: 1 / a, "2 * {}": lambda a: 2 * a, "{} / 2": lambda a: a / 2}
+_OF_SCALES: Changes = {
     # The square of a large bound could make a grid that fills the memory.
-    (lambda a: np.where(abs(a) < 100, np.square(a), np.nan)[()], "{}**2", "Is a square missing, or a root too many?"),
-    (np.sqrt, "np.sqrt({})", "Is it squared once too often, or a root missing?"),
-]
-_OF_COUNTS: list[Change] = [
-    (lambda a: a + 1, "{} + 1", "Is a count or an index off by one?"),
-    (lambda a: a - 1, "{} - 1", "Is a count or an index off by one?"),
-    (lambda a: 1 - a, "1 - {}", "Are two labels swapped?"),
-    (lambda a: -a, "-{}", "Is a sign wrong, or the worst taken for the best?"),
-]
+    "{}**2": lambda a: np.where(abs(a) < 100, np.square(a), np.nan)[()],
+    "np.sqrt({})": np.sqrt,
+}
 
 
 class _TookTooLong(Exception):
@@ -75,13 +61,12 @@ def _changes(inputs: Inputs) -> Iterator[tuple[Callable[[Inputs], Inputs], str]]
     # Where two changes would do, that of a later argument, such as the loss, is the likelier cause.
     for name, given in reversed(inputs.items()):
         if isinstance(given, np.ndarray | int | float):
-            changes = (
-                _OF_FRACTIONS + _OF_SCALES * (np.ndim(given) < 2) if np.asarray(given).dtype.kind == "f" else _OF_COUNTS
-            )
-            for change, form, question in [*(_OF_ARRAYS if np.ndim(given) else ()), *changes]:
-                yield _applied(change, name), f"if it were given `{form.format(name)}` for `{name}`. {question}"
+            fractions = _OF_FRACTIONS | (_OF_SCALES if np.ndim(given) < 2 else {})
+            changes = fractions if np.asarray(given).dtype.kind == "f" else _OF_COUNTS
+            for form, change in ((_OF_ARRAYS if np.ndim(given) else {}) | changes).items():
+                yield _applied(change, name), f"if it were given `{form.format(name)}` for `{name}`."
     for one, other in combinations(inputs, 2):
-        yield _swapped(one, other), f"if `{one}` and `{other}` changed places. Which is which?"
+        yield _swapped(one, other), f"if `{one}` and `{other}` changed places."
 
 
 def _applied(change: Callable[[Any], Any], name: str) -> Callable[[Inputs], Inputs]:

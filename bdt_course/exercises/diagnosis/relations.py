@@ -5,64 +5,77 @@ from typing import Any
 
 import numpy as np
 
-from bdt_course.exercises.diagnosis.trial import Trial, always, mended_by
+from bdt_course.exercises.diagnosis.trial import Trial, always, mended_by, varied
 from bdt_course.exercises.expected import Close
 
-# What would make a result right, and what that shows it to be.
-_REPAIRS: list[tuple[Callable[[Any], Any], str]] = [
-    (np.transpose, "the transpose of a right one. Which index belongs to the rows?"),
-    (np.negative, "the negative of a right one. Is a difference, or a gain and a loss, the wrong way round?"),
-    (lambda a: 1 - a, "1 minus a right one. Have you the complement of the event, or the other of two choices?"),
-    (lambda a: a - 1, "too large by exactly 1. Does a count start from 0 or from 1?"),
-    (lambda a: a + 1, "too small by exactly 1. Does a count start from 0 or from 1?"),
-    (lambda a: 1 / a, "the reciprocal of a right one. Is a ratio upside down?"),
-    (np.exp, "the logarithm of a right one. Is an `np.exp` missing at the end?"),
-    (np.log, "the exponential of a right one. Does the statement ask for a logarithm?"),
-    (np.sqrt, "the square of a right one. Is a root missing, or a variance taken for a standard deviation?"),
-    (np.square, "a square root of a right one. Is there a root too many?"),
-    (lambda a: a / (1 + a), "the odds p / (1 - p), where p itself is asked for."),
-    (lambda a: a / (1 - a), "a probability p, where the odds p / (1 - p) are asked for."),
-    (lambda a: 1 / (1 + np.exp(-a)), "the log odds, where a probability is asked for."),
-    (lambda a: a[::-1], "a right one in reverse order."),
-    (lambda a: a[:, ::-1], "a right one with its columns in reverse order."),
-    (np.abs, "right but for some signs. Is an absolute value missing?"),
-    (lambda a: np.maximum(a, 0), "right, except that it goes below 0 where it should stop at 0."),
-    (lambda a: np.clip(a, 0, 1), "right, except that it leaves the range from 0 to 1 where it should stop at an end."),
-    (lambda a: np.roll(a, 1, axis=0), "a right one moved up by one place. Is an index off by one?"),
-    (lambda a: np.roll(a, -1, axis=0), "a right one moved down by one place. Is an index off by one?"),
-]
-_SCALINGS = [
-    (
-        lambda a: a / a.sum(axis=-1, keepdims=True),
-        "is not normalized: dividing each row by its sum would make it right.",
-    ),
-    (lambda a: a / a.sum(axis=0), "is not normalized: dividing each column by its sum would make it right."),
-]
+# What a result is, and the change that would then make it right. The first few make sense for labels too.
+Repairs = dict[str, Callable[[Any], Any]]
+_OF_LABELS: Repairs = {
+    "the transpose of a right one": np.transpose,
+    "the negative of a right one": np.negative,
+    "1 minus a right one": lambda a: 1 - a,
+    "a right one plus 1": lambda a: a - 1,
+    "a right one minus 1": lambda a: a + 1,
+    "a right one in reverse order": lambda a: a[::-1],
+    "a right one with its columns in reverse order": lambda a: a[:, ::-1],
+    "a right one moved up by one place": lambda a: np.roll(a, 1, axis=0),
+    "a right one moved down by one place": lambda a: np.roll(a, -1, axis=0),
+}
+_OF_QUANTITIES: Repairs = {
+    "the reciprocal of a right one": lambda a: 1 / a,
+    "the logarithm of a right one": np.exp,
+    "the exponential of a right one": np.log,
+    "the square of a right one": np.sqrt,
+    "a square root of a right one": np.square,
+    "the odds p / (1 - p), where p itself is due": lambda a: a / (1 + a),
+    "p, where the odds p / (1 - p) are due": lambda a: a / (1 - a),
+    "the log odds of a right one": lambda a: 1 / (1 + np.exp(-a)),
+    "right, except for some minus signs": np.abs,
+    "right, except that it is negative where 0 is due": lambda a: np.maximum(a, 0),
+    "right, except that it goes beyond 0 or 1 where just that number is due": lambda a: np.clip(a, 0, 1),
+}
+_SCALINGS: Repairs = {
+    "not normalized: dividing it by its sum would make it right": lambda a: a / a.sum(),
+    "not normalized: dividing each row by its sum would make it right": lambda a: a / a.sum(axis=-1, keepdims=True),
+    "not normalized: dividing each column by its sum would make it right": lambda a: a / a.sum(axis=0),
+}
 
 
 def exact_relations(trials: list[Trial]) -> Iterator[str]:
     """True sentences, the most telling first, on how the result follows from the right one."""
-    yield from (f"your result is {meaning}" for repair, meaning in _REPAIRS if mended_by(trials, repair))
+    yield from _repaired(trials, _OF_LABELS)
+    if not varied(trials):
+        return
+    yield from _repaired(trials, _OF_QUANTITIES)
     if always(trials, lambda t: isinstance(t.rule, Close)):
         yield from _rounding(trials)
         yield from _factor_or_offset(trials)
-        if always(trials, lambda t: t.mine.ndim and np.allclose(np.sort(t.mine, axis=0), np.sort(t.right, axis=0))):
-            yield "your result has the right numbers in the wrong order. Is a sort missing, or never undone?"
-        if always(trials, lambda t: np.allclose(t.mine, abs(t.right))):
+        if always(trials, lambda t: t.mine.ndim and _equal(np.sort(t.mine, axis=0), np.sort(t.right, axis=0))):
+            yield "your result has the right numbers in the wrong order."
+        if always(trials, lambda t: _equal(t.mine, abs(t.right))):
             yield "your result is the absolute value of the right one, which can be negative."
-    yield from (f"your result {meaning}" for repair, meaning in _SCALINGS if mended_by(trials, repair))
+    yield from _repaired(trials, _SCALINGS)
     if always(trials, lambda t: isinstance(t.rule, Close) and t.right.ndim == 2 and min(t.right.shape) > 1):
         for line, turn in (("row", np.asarray), ("column", np.transpose)):
             if all(_rows_in_proportion(turn(t.mine), turn(t.right)) for t in trials):
-                yield f"each {line} of your result is a multiple of the right one. Is a weight or a divisor wrong?"
+                yield f"each {line} of your result is a multiple of the right {line}."
+
+
+def _repaired(trials: list[Trial], repairs: Repairs) -> Iterator[str]:
+    return (f"your result is {meaning}." for meaning, repair in repairs.items() if mended_by(trials, repair))
+
+
+def _equal(one: Any, other: Any) -> bool:
+    """Closer than any exercise asks for, or a near miss would pass for any change that does nothing."""
+    return np.allclose(one, other, rtol=1e-10, atol=1e-13, equal_nan=True)
 
 
 def _rounding(trials: list[Trial]) -> Iterator[str]:
     for places in range(10):
         if all(np.allclose(t.mine, t.right.round(places), rtol=1e-14, atol=1e-14) for t in trials):
-            yield f"your result is the right one rounded to {places} decimal places. Return it unrounded."
+            yield f"your result is the right one rounded to {places} decimal places."
     if always(trials, lambda t: np.array_equal(t.mine, np.trunc(t.right))):
-        yield "your result is the right one without its fractions. Is it kept in an array of integers, or is `//` used?"
+        yield "your result is the right one with its fractions cut off, as an array of integers or `//` would do."
 
 
 def _factor_or_offset(trials: list[Trial]) -> Iterator[str]:
@@ -80,17 +93,17 @@ def _factor_or_offset(trials: list[Trial]) -> Iterator[str]:
         return (exact or abs(size) > 0.05) and mended_by(trials, undo)
 
     if abs(factor - 1) > 1e-3 and explains(factor - 1, lambda a: a / factor):
-        logarithm = np.isclose(factor, [1 / np.log(2), 1 / np.log(10)]).any()
-        cause = "Is a logarithm to the wrong base?" if logarithm else "Is a constant factor missing, or extra?"
-        yield f"your result is {factor:.4g} times the right one. {cause}"
+        base = next((base for base in (2, 10) if np.isclose(factor, 1 / np.log(base))), None)
+        remark = f", as a logarithm to base {base} is to a natural one" if base else ""
+        yield f"your result is {factor:.4g} times the right one{remark}."
     if explains(offset, lambda a: a - offset):
-        yield f"your result is too {'large' if offset > 0 else 'small'} by {abs(offset):.4g}. Is a constant astray?"
+        yield f"your result is too {'large' if offset > 0 else 'small'} by {abs(offset):.4g}."
     amounts = [_amounts(trial) for trial in trials]
-    for name in amounts[0]:
-        cause = "Are a sum and a mean mixed up?" if "number" in name else "Where should that enter?"
+    # An amount that never varies may be the same number by chance.
+    for name in [name for name in amounts[0] if len({each.get(name) for each in amounts}) > 1]:
         for word, undo in (("times", np.divide), ("over", np.multiply), ("plus", np.subtract), ("minus", np.add)):
             if not any(t.rule.fault(undo(t.mine, a.get(name, np.nan))) for t, a in zip(trials, amounts, strict=True)):
-                yield f"your result is the right one {word.replace('over', 'divided by')} {name}. {cause}"
+                yield f"your result is the right one {word.replace('over', 'divided by')} {name}."
 
 
 def _amounts(trial: Trial) -> dict[str, float]:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, cast
 
+import numpy as np
+
 from bdt_course.exercises.expected import Close, Each, Expected, OneOf
 from bdt_course.exercises.plain import as_floats
 
@@ -42,6 +44,11 @@ class Trial:
         return {name: array for name, given in self.inputs.items() if (array := as_floats(given)) is not None}
 
     @property
+    def has_one_right_result(self) -> bool:
+        rules = self.rule.parts if isinstance(self.rule, Each) else [self.rule]
+        return all(isinstance(rule, Close) for rule in rules)
+
+    @property
     def comparable(self) -> bool:
         return self.mine is not None and self.right is not None and self.mine.shape == self.right.shape
 
@@ -66,6 +73,18 @@ def always(trials: list[Trial], claim: Callable[[Trial], Any]) -> bool:
         return False
 
 
+def varied(trials: list[Trial]) -> bool:
+    """Whether the wrong numbers take enough values to show a law. A 0 in place of a 1 fits half a dozen of them."""
+    wrong = [t.mine[np.isfinite(t.mine) & ~np.isclose(t.mine, t.right, 1e-9, 0)] for t in trials if t.failed]
+    return len(np.unique(np.concatenate(wrong).round(9))) >= EVIDENCE
+
+
 def mended_by(trials: list[Trial], repair: Callable[[Any], Any]) -> bool:
     """Whether this change to the result would make it right in every trial, by the exercise's own rule."""
-    return always(trials, lambda trial: not trial.rule.fault(repair(trial.mine)))
+
+    def mends(trial: Trial) -> bool:
+        mended = repair(trial.mine)
+        # The root of a negative number is NaN, which is no evidence even where NaN is right.
+        return not trial.rule.fault(mended) and np.isnan(mended).sum() <= np.isnan(trial.mine).sum()
+
+    return always(trials, mends)

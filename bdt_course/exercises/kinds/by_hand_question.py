@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from math import isclose
 from typing import Any, Self
 
 import numpy as np
 
 from bdt_course.exercises.expected import Expected
 from bdt_course.exercises.form import Form, shape_fault
-from bdt_course.exercises.plain import is_blank, show
+from bdt_course.exercises.plain import as_floats, is_blank, show
 from bdt_course.exercises.storing import record
 from bdt_course.exercises.variants import VariedQuestion
 from bdt_course.exercises.verdict import FORM_ONLY, Illustration, Part, Verdict
@@ -20,6 +21,16 @@ FITS_PRACTICE = (
 
 # Twice the most that rounding to three significant figures can do.
 TOLERANCE = 0.01
+
+
+def _shares_a_wrong_number(typed: Any, mistaken: Any, right: Any) -> bool:
+    """Rounded to three figures, or given to more."""
+    if as_floats(mistaken) is None or np.shape(mistaken) != np.shape(right):
+        return True
+    return any(
+        (mine == float(f"{wrong:.3g}") or isclose(mine, wrong, rel_tol=1e-3, abs_tol=1e-9)) and not isclose(wrong, due)
+        for mine, wrong, due in zip(np.ravel(typed), np.ravel(mistaken), np.ravel(right), strict=True)
+    )
 
 
 @record("Variant")
@@ -37,6 +48,15 @@ class Variant:
     def is_known_mistake(self, answer: dict[str, Any]) -> bool:
         """Whether one mistake accounts for every part."""
         return any(replace(self, expected=self.expected | wrong).accepts(answer) for wrong in self.mistaken.values())
+
+    def explained_by(self, mistake: str, answer: dict[str, Any]) -> set[str]:
+        """The parts that have this mistake's values, if one of its wrong numbers is there to the last figure.
+
+        The tolerance is too wide for that: of all wrong numbers, too many fall within it of some mistake's.
+        """
+        rules = {part: rule for part, rule in self.mistaken[mistake].items() if not rule.fault(answer.get(part))}
+        exact = (_shares_a_wrong_number(answer.get(p), rules[p].sample(), self.expected[p].sample()) for p in rules)
+        return set(rules) if any(exact) else set()
 
     def accepts(self, answer: Any) -> bool:
         if not self.expected or not isinstance(answer, dict):
@@ -118,18 +138,17 @@ class HandQuestion(VariedQuestion):
         """The hints of the known mistakes that fit, and the wrong parts that they leave unexplained."""
         unexplained = {part for part in self.parts if variant.expected[part].fault(answer.get(part))}
         # A mistake that would have spoiled a part which is right is not the one that was made.
-        explained = {
-            mistake: {part for part, wrong in values.items() if not wrong.fault(answer.get(part))}
-            for mistake, values in variant.mistaken.items()
-            if values.keys() <= unexplained
-        }
+        fitting = [mistake for mistake, values in variant.mistaken.items() if values.keys() <= unexplained]
+        explained = {mistake: variant.explained_by(mistake, answer) for mistake in fitting}
         hints = []
         # Those that explain most come first, and among them those that predict no other wrong value.
         for mistake in sorted(explained, key=lambda m: (-len(explained[m]), len(variant.mistaken[m]))):
-            # One value in three may fit by chance.
-            if explained[mistake] & unexplained and 2 * len(explained[mistake]) >= len(variant.mistaken[mistake]):
+            parts, predicted = explained[mistake], len(variant.mistaken[mistake])
+            # If some of its values are not there, those that are must be half of them, and no other mistake's.
+            alone = not any(parts <= others for other, others in explained.items() if other != mistake)
+            if parts & unexplained and (len(parts) == predicted or (alone and 2 * len(parts) >= predicted)):
                 hints.append(self.hints[mistake])
-                unexplained -= explained[mistake]
+                unexplained -= parts
         return hints, unexplained
 
     def _part(self, variant: Variant, part: str, answer: dict[str, Any]) -> Part:

@@ -4,7 +4,6 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache
-from operator import ne
 from typing import Any, Self
 
 import numpy as np
@@ -13,7 +12,7 @@ from bdt_course.exercises.conditions import Condition
 from bdt_course.exercises.form import slip
 from bdt_course.exercises.plain import as_floats, is_blank
 from bdt_course.exercises.storing import record
-from bdt_course.exercises.variants import FITS_ANOTHER, VariedQuestion
+from bdt_course.exercises.variants import VariedQuestion
 from bdt_course.exercises.verdict import FORM_ONLY, Part, Verdict
 
 MAX_AXIS = 100
@@ -72,24 +71,25 @@ class ConstructionQuestion(VariedQuestion):
     def for_students(self) -> Self:
         return self.stored()
 
-    def is_right(self, answer: Any, place: int | None) -> bool:
-        return bool(self.requirements) and super().is_right(answer, place)
+    def suited(self, answer: Any) -> list[int]:
+        if not self.requirements or self._shape_fault(answer):
+            return []
+        verdicts = (self._verdict(answer, given) for given in self.pool)
+        return [place for place, verdict in enumerate(verdicts) if verdict.state == "judged" and verdict.full]
 
-    def fits_elsewhere(self, answer: Any, own: int) -> str | None:
-        hint = super().fits_elsewhere(answer, own)
-        if hint != FITS_ANOTHER:
-            return hint
-        # An honest answer that misses just one of its targets is often right for a neighbouring variant.
-        numbers = [np.concatenate([np.ravel(value) for value in given.values()]) for given in self.pool]
-        neighbours = (place for place, other in enumerate(numbers) if sum(map(ne, other, numbers[own])) == 1)
-        return None if any(self.is_right(answer, place) for place in neighbours) else hint
+    def are_neighbours(self, one: int, other: int) -> bool:
+        """An answer that misses just one of its targets is often right for numbers that differ only in that."""
+        first, second = (np.concatenate([*map(np.ravel, self.pool[place].values())]) for place in (one, other))
+        return first.shape == second.shape and np.count_nonzero(first != second) == 1
 
     def verdict_on(self, answer: Any, place: int | None) -> Verdict:
         if is_blank(answer):
             return Verdict(self.points, "not started", "Replace each `...` with your example.")
         if fault := self._shape_fault(answer):
             return Verdict(self.points, "refused", fault)
-        given = self.public if place is None else self.pool[place]
+        return self._verdict(answer, self.public if place is None else self.pool[place])
+
+    def _verdict(self, answer: Named, given: Named) -> Verdict:
         arrays = {name: np.array(answer[name], dtype=float) for name in self.shapes}
         faults = (each.fault(name, arrays, given) for name, listed in self.conditions.items() for each in listed)
         if fault := next(filter(None, faults), None):
