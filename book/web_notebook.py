@@ -2,13 +2,11 @@
 
 import copy
 import re
-from typing import Any
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
 from bdt_course.classroom.release.assembly import STANDING_IDS
-from bdt_course.exercises.authoring import Chapter
 from book.controls import answer_box, written_box
 from book.reader_notebook import PRACTICE, choice, text_cells
 from book.wording import without_jupyter
@@ -54,12 +52,6 @@ def for_the_web(executed: NotebookNode, chapter_id: str) -> NotebookNode:
     cells[0].source = f"{title}\n\n{_standing(chapter_id, address, 'brief')}\n{opening}"
     page.cells = cells
     return page
-
-
-def public_given(chapter: Chapter, name: str) -> dict[str, Any]:
-    """The site's variant of an exercise, if it has variants. It comes from no course's secret."""
-    exercise = chapter.exercises.get(name)
-    return exercise.sketch(chapter.rng("site", name, "public")).public_given if exercise else {}
 
 
 def _markdown(source: str, replaced: NotebookNode) -> NotebookNode:

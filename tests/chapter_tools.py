@@ -16,7 +16,6 @@ from bdt_course.classroom.course.library import package_files
 from bdt_course.classroom.release.assembly import read_chapter
 from bdt_course.classroom.release.bundle import bundle_files, carried_files, zipped
 from bdt_course.materials import PACKAGE, chapter_ids, materials_root
-from book.web_notebook import public_given
 
 ROOT = materials_root()
 CHAPTERS = chapter_ids(ROOT)
@@ -85,6 +84,6 @@ def worked_prose(chapter_id, name):
     """An exercise's idea and working, in the pieces between formulas and numbers, which look the same everywhere."""
     solutions = chapter(chapter_id)
     text = solutions.ideas.get(name, "")
-    if (given := public_given(solutions, name)) and solutions.exercises[name].public_working:
+    if (given := solutions.public_given(name)) and solutions.exercises[name].public_working:
         text += "\n\n" + solutions.exercises[name].explain(given)[0]
     return telling(re.split(r"\$\$.*?\$\$|\$.*?\$|\d+|[*`|]|\n\n", text, flags=re.DOTALL))

@@ -79,6 +79,11 @@ class Chapter:
         exercise: Any = self.exercises.get(name) or self.written_questions[name]
         return float(exercise.points)
 
+    def public_given(self, name: str) -> dict[str, Any]:
+        """The public variant of an exercise, if it has variants. It comes from no course's secret."""
+        exercise = self.exercises.get(name)
+        return exercise.sketch(self.rng("", name, "outline")).public_given if exercise else {}
+
     def _add(self, exercise: Exercise[Any]) -> Exercise[Any]:
         if exercise.name in self.exercises:
             raise CourseError(f"{self.id} has two exercises named {exercise.name}.")

@@ -20,7 +20,6 @@ from bdt_course.typesetting.markdown import markup, phrase
 from bdt_course.typesetting.passages import anchor, passage_markup, statement_markup
 from book.chapters import BuiltChapter
 from book.paths import ROOT, SHEETS
-from book.web_notebook import public_given
 
 _FURTHER_READING = "Further reading"
 # Statements that draw a picture, or that serve the notebook's checks.
@@ -110,7 +109,7 @@ class PrintedChapter:
         chapter, name = read_solutions(ROOT, self.built.id), graded_name(cells[-1])
         body = statement_markup(passage.text, cells, linked)
         if exercise := chapter.exercises.get(name):
-            form = exercise.paper_form(public_given(chapter, name))
+            form = exercise.paper_form(chapter.public_given(name))
             body += markup(form.shown, linked) if form else "".join(self._code(cells[-2]))
         heading = EXERCISE_HEADING.match(opening.source)
         assert heading and passage.place

@@ -17,7 +17,6 @@ from bdt_course.exercises.kinds.proof import ProofExercise
 from bdt_course.materials import cases_name
 from book.paths import SITE
 from book.printed.volume import FILE
-from book.web_notebook import public_given
 from tests.book.published_text import carried, letters, said_in
 from tests.chapter_tools import CHAPTERS, chapter, squeezed, telling, worked_prose
 
@@ -127,7 +126,7 @@ def test_a_download_has_no_variant_but_the_public_ones(chapter_id):
         if isinstance(exercise, HandExercise):
             assert question.givens in [[variant.given] for variant, _ in exercise.practice_sets]
         else:
-            assert question.givens == [given for given in [public_given(chapter(chapter_id), name)] if given]
+            assert question.givens == [given for given in [chapter(chapter_id).public_given(name)] if given]
         assert not any(need.mistake for need in getattr(question, "requirements", ()))
 
 

@@ -15,7 +15,7 @@ from bdt_course.classroom.release.assembly import student_notebook
 from bdt_course.classroom.release.leaks import chapter_secrets, refuse_leaks
 from bdt_course.exercises.key import parse_key
 from bdt_course.exercises.kinds.by_hand import HandQuestion
-from bdt_course.exercises.kinds.function import FunctionQuestion
+from bdt_course.exercises.kinds.function_question import FunctionQuestion
 from bdt_course.exercises.kinds.proof import ProofQuestion
 from bdt_course.exercises.storing import dumps
 from tests.chapter_tools import CHAPTERS, bundle_zip, chapter, notebook, opened_bundle

@@ -40,7 +40,7 @@ def course_texts():
         if source := chapter.exercises.get(exercise.name):
             if not hasattr(source, "varies"):
                 continue
-            given = source.sketch(chapter.rng("", exercise.name, "test")).public_given
+            given = chapter.public_given(exercise.name)
             form = source.paper_form(given)
             yield from [worked_solution(chapter, exercise.name, given), form.shown, *form.key]
             yield from getattr(source, "texts", {}).values()

@@ -60,7 +60,7 @@ def refuse_unprintable(book: Book, exercise: BookExercise) -> None:
         return
     if not (source := chapter.exercises.get(exercise.name)):
         raise CourseError(f"Exercise {exercise.number} is not in solutions/ch{exercise.chapter}.py.")
-    if not source.paper_form(source.sketch(chapter.rng("", exercise.name, "outline")).public_given):
+    if not source.paper_form(chapter.public_given(exercise.name)):
         raise CourseError(f"Exercise {exercise.number} asks for code, which a paper cannot run. Choose another.")
 
 
