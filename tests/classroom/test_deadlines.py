@@ -23,6 +23,7 @@ NEW_YORK = ZoneInfo("America/New_York")
         *("Thursday, 31 January 2030, 11:59 PM", "Donnerstag, 31. Januar 2030, 23:59", "Jan 31, 2030 11:59 p.m."),
         *("jueves, 31 de enero de 2030, 23:59", "\ufeff2030-01-31\xa023:59\r\n", "Thu Jan 31 2030 23:59:00 GMT-0500"),
         *("quinta, 31 jan 2030, 23:59", "quinta-feira, 31 de janeiro de 2030 às 23:59", "31 januari 2030 om 23:59"),
+        *("31 Jan 2030 11.59pm", "31.1.2030 23.59 Uhr", "1. 2. 2030 5:59 CET", "2030.01.31 23.59"),
     ],
 )
 def test_spellings_of_one_moment(text):
@@ -33,6 +34,8 @@ def test_spellings_of_one_moment(text):
     ("text", "cause"),
     [
         ("01/02/2030 10:00", "day or the month first"),
+        ("1 / 2 / 2030 10:00", "day or the month first"),
+        ("1,2,2030 10:00", "day or the month first"),
         ("Jan 31 23:59", "four-digit year"),
         ("30-01-31 23:59", "four-digit year"),
         ("2030-01-31", "no time of day"),

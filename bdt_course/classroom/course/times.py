@@ -26,7 +26,7 @@ _ABBREVIATIONS = {
 _ZONED = re.compile(
     r"""(?P<clock>.*(?:\d:\d\d(?:[.,]\d+)?(?:\ ?[ap]\.?m\b\.?)?|\d\ ?[ap]\.?m\b\.?|\dT\d{4,6}))\ ?
     (?: (?:UTC|GMT)?\ ?(?P<sign>[-+])(?P<hours>\d\d?)(?::?(?P<minutes>[0-5]\d))?
-      | (?![ap]\.?m\b)(?P<name>[a-z][\w/+-]*) )""",
+      | (?![ap]\.?m\b|uhr)(?P<name>[a-z][\w/+-]*) )""",
     re.IGNORECASE | re.VERBOSE,
 )
 _AS_STAMPED = re.compile(r"20\d\d-\d\d-\d\d [0-2]\d:\d\d:\d\d(?:\.\d{6})?")
@@ -89,6 +89,8 @@ def read_time(text: str, course_zone: tzinfo = UTC, *, whole_day: bool = False) 
     text = " ".join(text.replace("−", "-").split())
     if len(text) > _LONGEST:
         raise BadTime(f"is not a time such as {_EXAMPLE}")
+    # dateutil would drop the minutes of 11.59 pm.
+    text = re.sub(r"(?<![\d.:])(\d\d?)\.(\d\d)(?![\d.])", r"\1:\2", text)
     # The zone is read here because dateutil takes UTC-5 to be east of Greenwich.
     zoned = _ZONED.fullmatch(text)
     clock = _read_clock(zoned["clock"] if zoned else text, whole_day)
@@ -114,7 +116,7 @@ def _read_clock(text: str, whole_day: bool) -> datetime:
         with suppress(ValueError):
             return datetime.fromisoformat(text)
     text = re.sub(r"[^\W\d]+(?:-feira)?\.?", _in_english, text)
-    dotted = re.search(r"(?<![\d.])\d\d?\.\d\d?\.\d{4}", text) is not None
+    dotted = re.search(r"(?<![\d.])\d\d?\. ?\d\d?\. ?\d{4}", text) is not None
     try:
         # Whatever differs between two readings with different defaults was not in the text.
         clock = parser.parse(text, default=datetime(2000, 1, 1, 0), dayfirst=dotted, tzinfos=_no_zone)
@@ -123,8 +125,8 @@ def _read_clock(text: str, whole_day: bool) -> datetime:
         raise BadTime(f"is not a time such as {_EXAMPLE}") from None
     if clock.date() != other.date() or str(clock.year) not in text or not 1970 < clock.year < 2200:
         raise BadTime(f"needs a day, a month and a four-digit year, as in {_EXAMPLE}")
-    numeric = re.search(r"(?<![\d/-])(\d\d?)[/ -](\d\d?)[/ -]\d{4}", text)
-    if numeric and clock.day <= 12 and clock.day != clock.month:
+    numeric = re.search(r"(?<![\d/:-])\d\d?[^\w:]+\d\d?[^\w:]+\d{4}", text)
+    if numeric and not dotted and clock.day <= 12 and clock.day != clock.month:
         raise BadTime(f"could have the day or the month first. Write the year first, as in {_EXAMPLE}")
     if clock.hour == other.hour:
         return clock
