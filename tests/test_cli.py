@@ -52,6 +52,7 @@ def test_errors_are_one_line(course, tmp_path_factory, command):
         (elsewhere, CHAPTER, "not a course"),
         (course, "99_nothing", CHAPTER),
         (course, "..", CHAPTER),
+        (course, f"{CHAPTER}/", "There is no assignment"),
     ]:
         error = bdt(folder, command, assignment, ok=False).err
         assert words in error and error.count("\n") == 1
@@ -63,10 +64,18 @@ def test_an_unknown_chapter_makes_no_demo(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
-def test_a_misspelt_limit_is_named(course):
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [
+        ("BdtLimits.memory = 1", "BdtLimits.memory,"),
+        ("CourseDirectory.course_id = 101", "'course_id'"),
+        ("Execute.timeout = '30'", "Execute.timeout"),
+    ],
+)
+def test_a_bad_setting_is_named(course, setting, cause):
     with (course / "nbgrader_config.py").open("a") as config:
-        config.write("c.BdtLimits.memory = 1\n")
-    assert "BdtLimits.memory," in bdt(course, "grade", CHAPTER, ok=False).err
+        config.write(f"c.{setting}\n")
+    assert cause in bdt(course, "grade", CHAPTER, ok=False).err
 
 
 def test_without_a_sandbox_grading_must_be_asked_for(course, monkeypatch):

@@ -4,7 +4,6 @@ import dataclasses
 import glob
 import json
 import os
-import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import chdir, contextmanager, redirect_stdout
@@ -15,6 +14,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from jupyter_core.paths import jupyter_config_path
 from sqlalchemy import URL, make_url
+from traitlets import TraitError
 from traitlets.config import Config
 from traitlets.config.loader import load_pyconfig_files
 
@@ -66,7 +66,10 @@ class Course:
             except Exception as error:
                 raise CourseError(f"{folder / place / CONFIG_FILE} failed: {type(error).__name__}: {error}") from None
         self.config.CourseDirectory.root = os.path.normpath(folder / self.config.CourseDirectory.root)
-        self.layout = read_layout(self.config)
+        try:
+            self.layout = read_layout(self.config)
+        except TraitError as error:
+            raise CourseError(f"{CONFIG_FILE} has a bad setting. {error}") from None
 
     @property
     def database(self) -> URL:
@@ -115,6 +118,8 @@ class Course:
                 raise CourseError(f"BdtLimits.{name} in {CONFIG_FILE} must be a positive number.")
         limits = Limits(**settings)
         timeout = self.config.Execute.get("timeout", self.config.ExecutePreprocessor.get("timeout", 30))
+        if not isinstance(timeout, int | float | None):
+            raise CourseError(f"Execute.timeout in {CONFIG_FILE} must be a number of seconds.")
         # nbgrader takes None or -1 for no limit on a cell.
         return dataclasses.replace(
             limits, cell_seconds=timeout if timeout and timeout > 0 else limits.submission_seconds
@@ -144,9 +149,8 @@ class Course:
         return assignment in assignment_ids(self.root)
 
     def require(self, assignment: str) -> None:
-        sources = [path.name for path in self.source("*").parent.glob("*/") if not path.name.startswith(".")]
-        known = sorted({*assignment_ids(self.root), *sources})
-        if assignment not in known and not (assignment.strip("./") and self.source(assignment).is_dir()):
+        """By its very name: ``hw/`` leads to the same folders, but the gradebook would take it for another."""
+        if assignment not in (known := sorted({*assignment_ids(self.root), *_names_that_fit(self.source)})):
             refuse_half_a_chapter(self.root, assignment)
             raise CourseError(f"There is no assignment {assignment!r} here. There are: {', '.join(known) or 'none'}.")
 
@@ -176,10 +180,7 @@ class Course:
         return self._students_with(self.feedback, assignment)
 
     def _students_with(self, locate: Callable[[str, str], Path], assignment: str) -> list[str]:
-        before, after = str(locate("\0", assignment)).split("\0")
-        pattern = re.compile(f"{re.escape(before)}(.+){re.escape(after)}", re.DOTALL)
-        folders = glob.glob(f"{glob.escape(before)}*{glob.escape(after)}")  # noqa: PTH207
-        students = {found[1] for folder in folders if Path(folder).is_dir() and (found := pattern.fullmatch(folder))}
+        students = _names_that_fit(lambda student: locate(student, assignment))
         return sorted(students - set(self.layout.student_id_exclude.split(",")))
 
     def support_files(self, assignment: str) -> dict[str, bytes]:
@@ -188,6 +189,13 @@ class Course:
         patterns = [*self.layout.ignore, "*.ipynb", ".*.partial"]
         names = sorted(path.relative_to(source).as_posix() for path in source.rglob("*") if path.is_file())
         return {name: (source / name).read_bytes() for name in names if not _is_ignored(name, patterns)}
+
+
+def _names_that_fit(locate: Callable[[str], Path]) -> set[str]:
+    """Those for which this path is a folder, wherever in it the course's layout puts the name."""
+    before, after = str(locate("\0")).split("\0")
+    folders = glob.glob(f"{glob.escape(before)}*{glob.escape(after)}{os.sep}")  # noqa: PTH207
+    return {folder[len(before) : -len(after) - 1] for folder in folders}
 
 
 def _is_ignored(name: str, patterns: list[str]) -> bool:
