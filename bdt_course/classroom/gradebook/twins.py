@@ -7,15 +7,24 @@ from sqlalchemy import Connection, Table, insert, select
 
 from bdt_course.classroom.gradebook.reading import Record, is_outdated, read_records
 from bdt_course.classroom.gradebook.tables import (
+    CELL,
     COMMENT,
     GRADE,
     MARKINGS,
     NOTEBOOK,
     RECORDS,
+    RELEASED_NOTEBOOK,
     STUDENT,
     SUBMISSION,
     new_uuid,
 )
+
+# These conditions always hold. But nbgrader's indexes start with their columns, and the whole term would be searched.
+_INDEXED = {
+    NOTEBOOK: select(NOTEBOOK).where(NOTEBOOK.c.notebook_id.in_(select(RELEASED_NOTEBOOK.c.id))),
+    GRADE: select(GRADE).where(GRADE.c.cell_id.in_(select(CELL.c.id))),
+    COMMENT: select(COMMENT).where(COMMENT.c.cell_id.in_(select(CELL.c.id))),
+}
 
 
 def copy_submission(database: Connection, assignment: str, record: Record, twin: str) -> None:
@@ -23,7 +32,7 @@ def copy_submission(database: Connection, assignment: str, record: Record, twin:
 
     def copy(table: Table, where: dict[str, str], **changes: Any) -> list[tuple[str, str]]:
         """Returns the old and the new id of each row."""
-        rows = [row._asdict() for row in database.execute(select(table).filter_by(**where))]
+        rows = [row._asdict() for row in database.execute(_INDEXED.get(table, select(table)).filter_by(**where))]
         copies = [row | changes | ({"id": new_uuid()} if "id" in row else {}) for row in rows]
         if copies:
             database.execute(insert(table), copies)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Select, Table, delete, insert, select, update
+from sqlalchemy import Connection, Select, Table, bindparam, delete, insert, select, update
 
 from bdt_course.classroom.gradebook.markings import GRADES, Marking, Rubric
 from bdt_course.classroom.gradebook.reading import ACCEPTED, HOLDS, WORK, is_outdated
@@ -39,14 +39,15 @@ class Recorder:
 
     def withdraw(self, students: Sequence[str]) -> None:
         """Void the automatic marks that are about to be replaced, so that an interruption leaves no stale one."""
+        ours = update(RECORDS).filter_by(assignment=self._assignment, student=bindparam("who"))
+        withdrawn = select(RECORDS.c.student).filter_by(assignment=self._assignment, problem=INTERRUPTED)
+        theirs = select(SUBMISSION.c.id).filter_by(assignment_id=self._assignment_id)
+        theirs = theirs.where(SUBMISSION.c.student_id.in_(withdrawn))
+        notebooks = select(NOTEBOOK.c.id).where(NOTEBOOK.c.assignment_id.in_(theirs))
         with self._gradebook.begin() as database:
-            for student in students:
-                if database.execute(self._update(student).values(fingerprint="", problem=INTERRUPTED)).rowcount:
-                    submission = select(SUBMISSION.c.id).filter_by(
-                        assignment_id=self._assignment_id, student_id=student
-                    )
-                    notebooks = select(NOTEBOOK.c.id).where(NOTEBOOK.c.assignment_id.in_(submission))
-                    database.execute(update(GRADE).where(GRADE.c.notebook_id.in_(notebooks)).values(auto_score=None))
+            database.execute(ours.values(fingerprint="", problem=INTERRUPTED), [{"who": each} for each in students])
+            # Once for the class, since nbgrader has no index by notebook and each search goes through the whole term.
+            database.execute(update(GRADE).where(GRADE.c.notebook_id.in_(notebooks)).values(auto_score=None))
 
     def record(self, database: Connection, result: Result, fingerprint: str, work: str, grader: str) -> None:
         student = result.student
