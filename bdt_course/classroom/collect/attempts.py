@@ -2,22 +2,18 @@
 
 import dataclasses
 from collections import defaultdict
-from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from itertools import count
 from pathlib import Path
 
 from sqlalchemy import select
 
+from bdt_course.classroom.collect.changed_teams import follow_teams
 from bdt_course.classroom.course.files import copy_folder, write_folder
 from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.course.times import stamp_in
 from bdt_course.classroom.gradebook.rows import add_ids
-from bdt_course.classroom.gradebook.tables import (
-    LISTED_TIMES,
-    STUDENT,
-)
+from bdt_course.classroom.gradebook.tables import LISTED_TIMES, STUDENT
 from bdt_course.classroom.gradebook.transactions import Gradebook
 from bdt_course.classroom.lms import PLAIN
 from bdt_course.classroom.lms.common import Source, Upload
@@ -26,7 +22,7 @@ from bdt_course.classroom.roster.accounts import Earlier, HandIn, current, read_
 from bdt_course.classroom.roster.matching import Joiner
 from bdt_course.classroom.roster.people import People
 from bdt_course.classroom.roster.team_lists import apply_lists
-from bdt_course.classroom.roster.transfers import attempts_folder
+from bdt_course.classroom.roster.transfers import next_attempt
 from bdt_course.grading.submission import TIMESTAMP, Submission
 
 
@@ -75,28 +71,10 @@ class Collector:
         with self._gradebook.begin() as database:
             add_ids(database, STUDENT, {each.student for each in done})
             save_hand_ins(database, done)
-            save_hand_ins(database, self._broken_teams(before.values()))
+            if self._source.lists_authors:
+                ours = [each for each in before.values() if each.source == self._source.name]
+                follow_teams(self._course, database, ours, self._collected.outcomes, self._force)
             self._collected.remarks = apply_lists(database)
-
-    def _broken_teams(self, before: Collection[HandIn]) -> list[HandIn]:
-        """Where work goes under its first author, a new team leaves the old one's behind. That must not bind them."""
-        if not self._source.lists_authors:
-            return []
-        latest = {each.handle: each for each, outcome in self._collected.outcomes if outcome != "older"}
-        older = {each.handle: each for each, outcome in self._collected.outcomes if outcome == "older"}
-        now = {ids[0]: each.order for each in latest.values() for ids in each.people}
-        ours = [older.get(each.handle, each) for each in before if each.source == self._source.name]
-        touched = {
-            ids[0]
-            for each in ours
-            if any(ids[0] in now and (self._force or now[ids[0]] >= each.order) for ids in each.people)
-            for ids in each.people
-        }
-        return [
-            dataclasses.replace(each, people=each.people[:1], disowned=each.handle not in now)
-            for each in ours
-            if each.handle in touched and each.handle not in latest
-        ]
 
     def _describe(self, last: Upload, turn: int) -> HandIn:
         facts = {name: getattr(last, name) for name in ("label", "prefix", "title", "order", "late", "shown_as")}
@@ -129,8 +107,10 @@ class Collector:
                 return self._note(_again(hand_in, earlier), "unchanged")
             # With no order in the download, a list's count of the student's changes shows if they went back.
             returned = not hand_in.order and digest in digests and not self._force
-            earlier.came_back = returned and self._listed_changes.get(earlier.listed_as, 0) <= len(digests)
-            if earlier.came_back or (0 < hand_in.order < earlier.order and not self._force):
+            returned &= self._listed_changes.get(earlier.listed_as, 0) <= len(digests)
+            if returned or (0 < hand_in.order < earlier.order and not self._force):
+                # Earlier work with other authors is either from an old download, or of a team that they have joined.
+                earlier.came_back = returned or (self._source.lists_authors and hand_in.people != earlier.people)
                 keep(hand_in.order, files, digest)
                 return self._note(earlier, "older")
         outcome = "replaced" if folder.is_dir() else "new"
@@ -164,8 +144,7 @@ class Collector:
 
     def _next_attempt(self, student: str) -> Path:
         self._collected.earlier += 1
-        folder = attempts_folder(self._course, student, self._assignment)
-        return next(path for number in count(1) if not (path := folder / str(number)).exists())
+        return next_attempt(self._course, student, self._assignment)
 
     def _note(self, hand_in: HandIn, outcome: str) -> HandIn:
         self._collected.outcomes.append((hand_in, outcome))

@@ -79,6 +79,11 @@ class HandIn:
         return bool(self.people) and self.people[0][0] != self.handle
 
     @property
+    def teammates(self) -> list[list[str]]:
+        """All its people but the one whose account it is."""
+        return self.people if self.is_team else self.people[1:]
+
+    @property
     def listed_as(self) -> str:
         """The handle of a row of the LMS's list that speaks of this work."""
         return self.people[0][-1] if self.is_team else self.handle

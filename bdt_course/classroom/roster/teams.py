@@ -48,15 +48,14 @@ def read_teams(course: Course, database: Connection, assignment: str) -> list[Te
     rows = {row.student: row for row in database.execute(select(GROUPS).filter_by(assignment=assignment))}
     collected = read_hand_ins(database, assignment)
     # A team lasts, though a notebook that came by e-mail may have replaced its work.
-    hand_ins, shared = current(collected), [each for each in collected if each.is_team or len(each.people) > 1]
+    hand_ins, shared = current(collected), [each for each in collected if each.teammates]
     if not rows and not shared:
         return []
     people, named = People(database), defaultdict(list)
     for student, row in rows.items():
         named[row.name].append(student)
     alone = set(named.pop(_ALONE, []))
-    # But for a team's own account, the first person is the one whose folder the work is in.
-    listed = [{each.student, *(member_id(people, ids) for ids in each.people[not each.is_team :])} for each in shared]
+    listed = [{each.student, *(member_id(people, ids) for ids in each.teammates)} for each in shared]
     accounts = {each.student for each in shared if each.is_team and each.student not in people.by_id}
     submitted, set_aside = set(course.students_who_submitted(assignment)), {s: r.set_aside for s, r in rows.items()}
     teams = []

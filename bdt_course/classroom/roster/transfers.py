@@ -3,6 +3,7 @@
 import dataclasses
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import count
 from pathlib import Path
 
 from sqlalchemy import Connection, String, Table, Update, bindparam, delete, select, update
@@ -40,6 +41,11 @@ def attempts_folder(course: Course, student: str, assignment: str) -> Path:
     return course.root / "attempts" / student / assignment
 
 
+def next_attempt(course: Course, student: str, assignment: str) -> Path:
+    folder = attempts_folder(course, student, assignment)
+    return next(path for number in count(1) if not (path := folder / str(number)).exists())
+
+
 def join_work(course: Course, gradebook: Gradebook) -> Joined:
     with gradebook.begin() as database:
         joined = _join(course, database)
@@ -59,7 +65,7 @@ def _join(course: Course, database: Connection) -> Joined:
     for each, person in wanted:
         each.rival = person if person and each.student != person and not mover.move(each, person) else ""
     _move_rows(database, mover.moves)
-    members = {ids[0]: member_id(people, ids) for each in hand_ins for ids in each.people[not each.is_team :]}
+    members = {ids[0]: member_id(people, ids) for each in hand_ins for ids in each.teammates}
     renamed = members | {move["old_"]: move["new_"] for move in mover.moves}
     _retire_stand_ins(database, {old: new for old, new in renamed.items() if old != new and old not in people.by_id})
     save_hand_ins(database, [now for now, then in zip(hand_ins, before, strict=True) if now != then])
@@ -73,7 +79,7 @@ def _join(course: Course, database: Connection) -> Joined:
             namesakes = joiner.namesakes(each)
             why = f"may be {' or '.join(namesakes[:5])}" if namesakes else "is not on the roster"
             joined.unjoined[key] = f"{who} {why}. Say who it is with: bdt link {each.handle} STUDENT"
-        for ids in each.people[not each.is_team :]:
+        for ids in each.teammates:
             if (stranger := member_id(people, ids)) not in people.by_id and SOURCES[each.source].lasting_handles:
                 advice = f"Say who it is with: bdt link {stranger} STUDENT"
                 joined.unjoined[each.assignment, stranger] = f"{stranger}, of a team, is not on the roster. {advice}"
