@@ -3,8 +3,12 @@
 import os
 
 import pytest
+from sqlalchemy import Engine, event
 
 from bdt_course.classroom.course import digests
+from bdt_course.classroom.course.folder import Course
+from bdt_course.classroom.gradebook.opening import open_gradebook
+from bdt_course.classroom.gradebook.reading import read_records
 from bdt_course.classroom.results import feedback
 from tests.course_tools import bdt, hand_in, marks
 from tests.lms_tools import DUE, collect, give_mark, read_list, scores, work
@@ -79,3 +83,21 @@ def test_no_page_stays_under_a_stand_in_id(tiny):
     read_list(tiny, "login,email\nann,a@example.org\nbob,b@example.org\n")
     assert len(stand_ins) == 2 and pages(tiny).keys() == {"ann", "bob"} != stand_ins and note.exists()
     assert all(f"Feedback for {student}".encode() in page for student, page in pages(tiny).items())
+
+
+def test_no_query_for_one_assignment_searches_the_whole_terms_marks(graded):
+    plans = []
+
+    def explain(connection, cursor, statement, parameters, context, many):
+        if statement.startswith("SELECT"):
+            plans.extend(row[3] for row in cursor.execute(f"EXPLAIN QUERY PLAN {statement}", parameters).fetchall())
+
+    event.listen(Engine, "before_cursor_execute", explain)
+    try:
+        bdt(graded, "due", "hw", DUE)
+        with open_gradebook(Course(graded)) as gradebook, gradebook.connect() as database:
+            assert read_records(database, "hw", "bob")["bob"].after_penalty == 20
+    finally:
+        event.remove(Engine, "before_cursor_execute", explain)
+    large = [each for each in plans if each.split()[1] in ("submitted_notebook", "grade", "comment", "bdt_submission")]
+    assert large and [each for each in large if each.startswith("SCAN") or "AUTOMATIC" in each] == []

@@ -1,15 +1,14 @@
 """Reading from the gradebook how each student stands now: automatic marks, with people's marks over them."""
 
 import json
-from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
 from operator import attrgetter
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, String, bindparam, select
 
 from bdt_course.classroom.gradebook.markings import GRADES, Marking, Rubric
 from bdt_course.classroom.gradebook.tables import (
@@ -35,6 +34,21 @@ _STATE = attrgetter(
 )
 
 
+class Grade(NamedTuple):
+    """A row of ``GRADES``. The fields of SQLAlchemy's own rows are slow to read, and a class has tens of thousands."""
+
+    id: str
+    notebook_id: str
+    cell_id: str
+    auto_score: float | None
+    manual_score: float | None
+    extra_credit: float | None
+    needs_manual_grade: bool
+    points: float
+    marking: str | None
+    marking_score: float | None
+
+
 @dataclass
 class Record:
     """A submission in the gradebook. ``fingerprint`` is None if ``bdt grade`` has never seen it.
@@ -54,7 +68,7 @@ class Record:
     notes: list[str] = field(default_factory=list)
     review: dict[str, Any] = field(default_factory=dict)
     stored_marks: str = "[]"
-    grades: dict[tuple[str, str], Any] = field(default_factory=dict)
+    grades: dict[tuple[str, str], Grade] = field(default_factory=dict)
     comments: dict[tuple[str, str], str] = field(default_factory=dict)
     penalties: dict[str, float] = field(default_factory=dict)
     id: str = ""
@@ -150,24 +164,29 @@ def is_outdated(review: dict[str, Any], grade: Any) -> bool:
 def read_records(database: Connection, assignment: str, student: str | None = None) -> dict[str, Record]:
     """Every submission to an assignment, or one student's."""
     queries = _EVERYONE if student is None else _ONE_STUDENT
-    submissions, ours, grades, comments = (
-        database.execute(query, {"name": assignment, "who": student}) for query in queries
+    submissions, ours, cells, notebooks, grades, comments = (
+        database.execute(query, {"name": assignment, "who": student}).all() for query in queries
     )
-    records: dict[str, Record] = defaultdict(lambda: Record(""))
-    for row in submissions:
-        records[row.student_id] = Record(row.student_id, row.timestamp, row.extension, id=row.id)
-        records[row.student_id].adjustment = Adjustment(row.points, row.reason) if row.points else None
-    for row in ours:
-        record = records[row.student]
-        record.fingerprint, record.problem, record.login = row.fingerprint, row.problem, row.login
-        record.notes, record.review, record.stored_marks = json.loads(row.notes), json.loads(row.review), row.marks
-    for row in grades:
-        records[row.student_id].grades[row.notebook, row.cell] = row
-        records[row.student_id].penalties[row.notebook] = row.late_submission_penalty or 0.0
-    for row in comments:
-        records[row.student_id].comments[row.notebook, row.cell] = row.manual_comment
-    # A record whose submission was removed with nbgrader's own tools has no marks left to speak of.
-    return {name: record for name, record in records.items() if record.student}
+    records, owners = {}, {}
+    for who, row_id, handed_in, extension, points, reason in submissions:
+        adjustment = Adjustment(points, reason) if points else None
+        records[who] = Record(who, handed_in, extension, id=row_id, adjustment=adjustment)
+    for who, fingerprint, problem, login, notes, review, marks in ours:
+        # A record whose submission was removed with nbgrader's own tools has no marks left to speak of.
+        if record := records.get(who):
+            record.fingerprint, record.problem, record.login = fingerprint, problem, login
+            record.notes, record.review, record.stored_marks = json.loads(notes), json.loads(review), marks
+    for who, row_id, name, penalty in notebooks:
+        if record := records.get(who):
+            owners[row_id], record.penalties[name] = record, penalty or 0.0
+    places = {cell: (notebook, name) for cell, notebook, name in cells}
+    for grade in sorted(map(Grade._make, grades), key=lambda grade: places[grade.cell_id]):
+        if record := owners.get(grade.notebook_id):
+            record.grades[places[grade.cell_id]] = grade
+    for notebook, cell, text in comments:
+        if record := owners.get(notebook):
+            record.comments[places[cell]] = text
+    return records
 
 
 def graded_by_another(database: Connection, assignment: str, grader: str) -> set[str]:
@@ -177,32 +196,34 @@ def graded_by_another(database: Connection, assignment: str, grader: str) -> set
 
 
 def _queries(one_student: bool) -> list[Any]:
-    submitted = SUBMISSION.join(ASSIGNMENT, SUBMISSION.c.assignment_id == ASSIGNMENT.c.id)
-    where = [ASSIGNMENT.c.name == bindparam("name"), *[SUBMISSION.c.student_id == bindparam("who")] * one_student]
-    labels = (SUBMISSION.c.student_id, RELEASED_NOTEBOOK.c.name.label("notebook"), CELL.c.name.label("cell"))
-    books = select(RELEASED_NOTEBOOK.c.id).join(ASSIGNMENT).where(where[0]).correlate(None)
-    cells = select(CELL.c.id).where(CELL.c.notebook_id.in_(books)).correlate(None)
-    notebooks = select(NOTEBOOK.c.id).select_from(NOTEBOOK.join(submitted, NOTEBOOK.c.assignment_id == SUBMISSION.c.id))
-    notebooks = notebooks.where(*where, NOTEBOOK.c.notebook_id.in_(books)).correlate(None)
-    by_cell = [
-        rows.add_columns(*labels, NOTEBOOK.c.late_submission_penalty)
-        .join(CELL, table.c.cell_id == CELL.c.id)
-        .join(NOTEBOOK, table.c.notebook_id == NOTEBOOK.c.id)
-        .join(RELEASED_NOTEBOOK, NOTEBOOK.c.notebook_id == RELEASED_NOTEBOOK.c.id)
-        .join(SUBMISSION, NOTEBOOK.c.assignment_id == SUBMISSION.c.id)
-        .join(ASSIGNMENT, SUBMISSION.c.assignment_id == ASSIGNMENT.c.id)
-        # These follow from the joins. But nbgrader's index starts with the cell, and the whole term would be searched.
-        .where(*where, RELEASED_NOTEBOOK.c.assignment_id == ASSIGNMENT.c.id)
-        .where(table.c.cell_id.in_(cells), *[table.c.notebook_id.in_(notebooks)] * one_student)
-        .order_by(RELEASED_NOTEBOOK.c.name, CELL.c.name)
-        for table, rows in ((GRADE, GRADES), (COMMENT, select(COMMENT).where(COMMENT.c.manual_comment != "")))
-    ]
-    theirs = (ADJUSTMENTS.c.assignment == ASSIGNMENT.c.name) & (ADJUSTMENTS.c.student == SUBMISSION.c.student_id)
-    adjusted = select(SUBMISSION, ADJUSTMENTS.c.points, ADJUSTMENTS.c.reason).select_from(
-        submitted.outerjoin(ADJUSTMENTS, theirs)
+    """Each follows one of nbgrader's indexes, so that the rest of the term is not searched."""
+    name, who = bindparam("name", type_=String), bindparam("who", type_=String)
+    where = [ASSIGNMENT.c.name == name, *[SUBMISSION.c.student_id == who] * one_student]
+    theirs = (ADJUSTMENTS.c.assignment == name) & (ADJUSTMENTS.c.student == SUBMISSION.c.student_id)
+    submissions = select(
+        *SUBMISSION.c["student_id", "id", "timestamp", "extension"], *ADJUSTMENTS.c["points", "reason"]
     )
-    ours = [RECORDS.c.assignment == bindparam("name"), *[RECORDS.c.student == bindparam("who")] * one_student]
-    return [adjusted.where(*where), select(RECORDS).where(*ours), *by_cell]
+    submissions = submissions.join_from(SUBMISSION, ASSIGNMENT).outerjoin(ADJUSTMENTS, theirs).where(*where)
+    ours = select(*RECORDS.c["student", "fingerprint", "problem", "login", "notes", "review", "marks"])
+    ours = ours.where(RECORDS.c.assignment == name, *[RECORDS.c.student == who] * one_student)
+    books = select(RELEASED_NOTEBOOK.c.id).join(ASSIGNMENT).where(where[0]).correlate(None)
+    cells = select(CELL.c.id, RELEASED_NOTEBOOK.c.name, CELL.c.name).join_from(CELL, RELEASED_NOTEBOOK)
+    cells = cells.where(CELL.c.notebook_id.in_(books))
+    notebooks = (
+        select(SUBMISSION.c.student_id, NOTEBOOK.c.id, RELEASED_NOTEBOOK.c.name, NOTEBOOK.c.late_submission_penalty)
+        .select_from(ASSIGNMENT.join(SUBMISSION).join(NOTEBOOK))
+        .join(RELEASED_NOTEBOOK, NOTEBOOK.c.notebook_id == RELEASED_NOTEBOOK.c.id)
+        .where(*where, NOTEBOOK.c.notebook_id.in_(books))
+    )
+    grades = GRADES.with_only_columns(*GRADES.selected_columns[Grade._fields])
+    comments = select(*COMMENT.c["notebook_id", "cell_id", "manual_comment"]).where(COMMENT.c.manual_comment != "")
+    by_cell = [
+        rows.where(table.c.cell_id.in_(cells.with_only_columns(CELL.c.id))).where(
+            *[table.c.notebook_id.in_(notebooks.with_only_columns(NOTEBOOK.c.id))] * one_student
+        )
+        for table, rows in ((GRADE, grades), (COMMENT, comments))
+    ]
+    return [submissions, ours, cells, notebooks, *by_cell]
 
 
 _EVERYONE, _ONE_STUDENT = _queries(False), _queries(True)

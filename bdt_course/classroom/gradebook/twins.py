@@ -1,6 +1,5 @@
 """Two attempts by one student are two submissions in the gradebook. An answer that is in both is marked once."""
 
-from types import SimpleNamespace
 from typing import Any
 
 from sqlalchemy import Connection, Table, insert, select
@@ -54,8 +53,7 @@ def lend_marks(lender: Record, borrower: Record) -> None:
         place, label = (mark.notebook, mark.name), f"{mark.notebook}/{mark.name}"
         same = lender.review.get(label, {}).get("digest") == mark.digest
         if same and _is_marked(lender, place) and not _is_marked(borrower, place):
-            own = {"notebook_id": borrower.grades[place].notebook_id}
-            borrower.grades[place] = SimpleNamespace(**lender.grades[place]._asdict() | own)
+            borrower.grades[place] = lender.grades[place]._replace(notebook_id=borrower.grades[place].notebook_id)
             borrower.review[label] = lender.review[label]
             cells = [place, *((mark.notebook, answer.name) for answer in mark.answers)]
             borrower.comments |= {cell: lender.comments[cell] for cell in cells if cell in lender.comments}

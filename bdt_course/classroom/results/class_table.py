@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sqlalchemy import select
+from sqlalchemy import Connection, select
 
 from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.course.names import is_attempt_id
@@ -15,6 +15,7 @@ from bdt_course.classroom.results.counted import Counted
 from bdt_course.classroom.results.doubts import raise_doubts
 from bdt_course.classroom.results.lines import Line, submission_line
 from bdt_course.classroom.results.publication import read_publication
+from bdt_course.classroom.roster.accounts import team_accounts
 from bdt_course.classroom.roster.matching import in_doubt
 from bdt_course.classroom.roster.people import People
 from bdt_course.grading.result import Adjustment
@@ -22,7 +23,18 @@ from bdt_course.grading.result import Adjustment
 _UNDECIDED = "The team has handed in different pieces of work. The instructor has yet to say which one counts."
 
 
-def class_table(course: Course, gradebook: Gradebook, loaded: Loaded, only: str | None = None) -> list[Line]:
+class Enrolment:
+    """What is the same for every assignment. ``students`` has the name and address of each id in the gradebook."""
+
+    def __init__(self, database: Connection) -> None:
+        self.people, self.team_accounts = People(database), team_accounts(database)
+        rows = database.execute(select(*STUDENT.c["id", "first_name", "last_name", "email"]))
+        self.students = {who: (" ".join(filter(None, names)), email or "") for who, *names, email in rows}
+
+
+def class_table(
+    course: Course, gradebook: Gradebook, loaded: Loaded, only: str | None = None, enrolment: Enrolment | None = None
+) -> list[Line]:
     """A line for everyone in the gradebook or in ``submitted/``, in the order of their ids.
 
     Late penalties are worked out here, from the marks and deadlines as they now stand. With ``only``, the id of a
@@ -31,13 +43,13 @@ def class_table(course: Course, gradebook: Gradebook, loaded: Loaded, only: str 
     name = loaded.assignment.name
     with gradebook.connect() as database:
         counted, adjustments = Counted(course, database, name), read_adjustments(database, name)
-        people, enrolled = People(database), {row.id: row for row in database.execute(select(STUDENT))}
+        enrolment = enrolment or Enrolment(database)
         typed = database.execute(select(RECORDS.c.student, RECORDS.c.login).filter_by(assignment=name))
         logins = {row.student: row.login for row in typed}
         wanted = {each: who for each, who in counted.authors.items() if only in (None, *counted.attempts(each))}
         works = [None] if only is None else [work for each in wanted for work in counted.attempts(each)]
         records = {who: record for work in works for who, record in read_records(database, name, work).items()}
-    hand_ins, lines = counted.hand_ins, dict[str, Line]()
+    people, hand_ins, lines = enrolment.people, counted.hand_ins, dict[str, Line]()
     remarks = raise_doubts(counted, people, logins, records)
     if publication := read_publication(course, name):
         publication.apply(counted, records, loaded.points)
@@ -62,8 +74,9 @@ def class_table(course: Course, gradebook: Gradebook, loaded: Loaded, only: str 
             lines[student].record = record and replace(record, problem=_UNDECIDED, notes=[], lateness="")
             _hold(lines[student], team.dilemma(name))
     # A team's own account is no student, here or in any other assignment.
-    for student in {*enrolled, *(each for team in counted.teams for each in team.members)} - lines.keys():
-        if student not in counted.submitted and not is_attempt_id(student) and student not in counted.team_accounts:
+    everyone = {*enrolment.students, *(each for team in counted.teams for each in team.members)}
+    for student in everyone - lines.keys() - counted.submitted - enrolment.team_accounts:
+        if not is_attempt_id(student):
             lines[student] = Line(student, "missing", None, loaded.points, ["Nothing was handed in."])
     for student, handle in in_doubt(people, hand_ins.values()).items():
         if student in lines and lines[student].status == "missing":
@@ -73,9 +86,8 @@ def class_table(course: Course, gradebook: Gradebook, loaded: Loaded, only: str 
         if each.rival in lines:
             _hold(lines[each.rival], each.rivalry())
     for line in lines.values():
-        if row := enrolled.get(line.student):
-            line.name = " ".join(filter(None, (row.first_name, row.last_name))) or line.name
-            line.email = row.email or ""
+        enrolled_as, line.email = enrolment.students.get(line.student, ("", ""))
+        line.name = enrolled_as or line.name
         _adjust(line, adjustments.get(line.student))
     return [lines[student] for student in sorted(lines) if only is None or lines[student].submission]
 
@@ -85,6 +97,8 @@ def _hold(line: Line, reason: str) -> None:
 
 
 def _for_author(shared: Line, student: str) -> Line:
+    if student == shared.student == shared.submission and not shared.team:
+        return shared
     team = [f"This is the work of a team: {', '.join(shared.team[:20])}."] if shared.team else []
     record = shared.record and replace(shared.record, student=student, notes=[*team, *shared.record.notes])
     name = shared.name if student == shared.submission else ""

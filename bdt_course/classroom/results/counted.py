@@ -6,7 +6,7 @@ from bdt_course.classroom.course.digests import Digests
 from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.course.names import is_attempt_id
 from bdt_course.classroom.deadlines.penalties import Lateness, OnTime
-from bdt_course.classroom.roster.accounts import current, read_hand_ins, team_accounts
+from bdt_course.classroom.roster.accounts import current, read_hand_ins
 from bdt_course.classroom.roster.teams import read_teams
 
 
@@ -18,10 +18,9 @@ class Counted:
     """
 
     def __init__(self, course: Course, database: Connection, assignment: str) -> None:
-        self.hand_ins = current(read_hand_ins(database, assignment))
-        self.team_accounts = team_accounts(database)
+        self.hand_ins = current(collected := read_hand_ins(database, assignment))
         self.digests = Digests(course, assignment)
-        self.teams = read_teams(course, database, assignment)
+        self.teams = read_teams(course, database, assignment, collected)
         self.submitted = set(course.students_who_submitted(assignment))
         self.authors = {each: [each] for each in self.submitted if not is_attempt_id(each)}
         for team in self.teams:

@@ -11,7 +11,7 @@ from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.course.times import Written
 from bdt_course.classroom.deadlines.dates import set_due
 from bdt_course.classroom.gradebook.released import released_names
-from bdt_course.classroom.gradebook.tables import ASSIGNMENT, NOTEBOOK, SUBMISSION
+from bdt_course.classroom.gradebook.tables import ASSIGNMENT, NOTEBOOK, RELEASED_NOTEBOOK, SUBMISSION
 from bdt_course.classroom.gradebook.transactions import Gradebook
 from bdt_course.classroom.roster.accounts import write_timestamps
 from bdt_course.classroom.roster.people import People
@@ -96,6 +96,8 @@ def _settle(course: Course, gradebook: Gradebook, name: str) -> Sequence[Change]
 
 def _penalties(gradebook: Gradebook, name: str) -> dict[str, float]:
     total = func.coalesce(func.sum(NOTEBOOK.c.late_submission_penalty), 0.0)
-    query = select(SUBMISSION.c.student_id, total).join_from(SUBMISSION, NOTEBOOK).join(ASSIGNMENT).filter_by(name=name)
+    # nbgrader's index starts with the released notebook. Any other way, each student costs a search of the whole term.
+    books = select(RELEASED_NOTEBOOK.c.id).join(ASSIGNMENT).where(ASSIGNMENT.c.name == name)
+    query = select(SUBMISSION.c.student_id, total).join(NOTEBOOK).where(NOTEBOOK.c.notebook_id.in_(books))
     with gradebook.connect() as database:
         return {row[0]: row[1] for row in database.execute(query.group_by(SUBMISSION.c.student_id))}

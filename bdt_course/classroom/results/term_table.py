@@ -10,10 +10,9 @@ from bdt_course.classroom.gradebook.transactions import Gradebook
 from bdt_course.classroom.lms import SOURCES
 from bdt_course.classroom.release.loading import Loaded, load_assignment, released_assignments
 from bdt_course.classroom.results import publication
-from bdt_course.classroom.results.class_table import class_table
+from bdt_course.classroom.results.class_table import Enrolment, class_table
 from bdt_course.classroom.results.plain_csv import csv_text
 from bdt_course.classroom.roster.accounts import current, read_hand_ins
-from bdt_course.classroom.roster.people import People
 from bdt_course.errors import CourseError
 from bdt_course.grading.result import score_text
 
@@ -44,8 +43,10 @@ def term_csv(course: Course, gradebook: Gradebook, tell: Callable[[str], None]) 
         raise CourseError("Nothing has been released, so there are no marks.")
     students: dict[str, tuple[str, str]] = {}
     columns = []
+    with gradebook.connect() as database:
+        enrolment = Enrolment(database)
     for loaded in (load_assignment(course, gradebook, name) for name in names):
-        columns.append(_column(course, gradebook, loaded, students))
+        columns.append(_column(course, gradebook, loaded, enrolment, students))
         if loaded.remark:
             tell(loaded.remark)
     columns.sort(key=lambda column: column.due)
@@ -64,11 +65,13 @@ def term_csv(course: Course, gradebook: Gradebook, tell: Callable[[str], None]) 
     return csv_text(rows)
 
 
-def _column(course: Course, gradebook: Gradebook, loaded: Loaded, students: dict[str, tuple[str, str]]) -> _Column:
+def _column(
+    course: Course, gradebook: Gradebook, loaded: Loaded, enrolment: Enrolment, students: dict[str, tuple[str, str]]
+) -> _Column:
     """Also adds the assignment's students, with their names and addresses. Only the cells outlast this call."""
-    lines, now = class_table(course, gradebook, loaded), publication.now()
+    lines, now = class_table(course, gradebook, loaded, enrolment=enrolment), publication.now()
     with gradebook.connect() as database:
-        deadlines, roster = read_deadlines(course, database, loaded.name), People(database).by_id
+        deadlines, roster = read_deadlines(course, database, loaded.name), enrolment.people.by_id
         strangers = {line.student for line in lines if line.submission and line.student not in roster}
         if strangers and not roster:
             # With no roster an id is a student, unless the LMS gives them another in each assignment.

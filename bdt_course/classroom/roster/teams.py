@@ -44,9 +44,10 @@ def member_id(people: People, ids: Sequence[str]) -> str:
     return people.known_as(ids[0]) or people.with_any(ids) or ids[0]
 
 
-def read_teams(course: Course, database: Connection, assignment: str) -> list[Team]:
+def read_teams(course: Course, database: Connection, assignment: str, collected: Sequence[HandIn] = ()) -> list[Team]:
+    """``collected`` are the assignment's hand-ins, if the caller has read them."""
     rows = {row.student: row for row in database.execute(select(GROUPS).filter_by(assignment=assignment))}
-    collected = read_hand_ins(database, assignment)
+    collected = collected or read_hand_ins(database, assignment)
     # A team lasts, though a notebook that came by e-mail may have replaced its work.
     hand_ins, shared = current(collected), [each for each in collected if each.teammates]
     if not rows and not shared:
