@@ -4,15 +4,16 @@ import json
 import statistics
 import subprocess
 import time
-from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import ipywidgets
 import matplotlib
+from matplotlib.figure import Figure
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_notebook
 
-from bdt_course.figures.explorer import Explorer
+from bdt_course.figures.explorer import Explorer, Update
 from bdt_course.figures.picture import DPI
 from bdt_course.figures.style import RC
 from benchmarks.measuring import duration, header, row
@@ -37,39 +38,37 @@ def with_interact(explorer: Explorer) -> ipywidgets.interactive:
     return ipywidgets.interactive(draw, **{name: control.widget() for name, control in explorer.controls.items()})
 
 
-def move_seconds(control: ipywidgets.ValueWidget, clock: Callable[[], float] = time.perf_counter) -> float:
+def moves(control: ipywidgets.ValueWidget) -> list[float]:
+    """The seconds that each takes."""
     times = []
     for _ in range(MOVES):
-        start = clock()
+        start = time.perf_counter()
         control.index = (control.index + max(1, len(control.options) // MOVES)) % len(control.options)
-        times.append(clock() - start)
-    return statistics.median(times)
+        times.append(time.perf_counter() - start)
+    return times
 
 
-def time_in_this_kernel(chapter: str) -> list[list[float]]:
-    """For each explorer: our move, interact's, and interact's less all the time spent in building the figure."""
-    results = []
-    for explorer in explorers_of(chapter):
-        building = [0.0]
+def timed(explorer: Explorer) -> list[float]:
+    """Our move, interact's, and interact's less its time in building the figure: medians over the same moves."""
+    building = []
 
-        def timed_build(figure: Any, explorer: Explorer = explorer, building: list[float] = building) -> Any:
-            start = time.perf_counter()
-            update = explorer.build(figure)
-            building[0] += time.perf_counter() - start
-            return update
+    def timed_build(figure: Figure) -> Update:
+        start = time.perf_counter()
+        update = explorer.build(figure)
+        building.append(time.perf_counter() - start)
+        return update
 
-        peer = with_interact(Explorer(timed_build, explorer.controls, explorer.alt, explorer.size)).children[0]
-        ours = move_seconds(next(iter(explorer.live.inputs.values())))
-        drawing = move_seconds(peer, lambda building=building: time.perf_counter() - building[0])
-        results.append([ours, move_seconds(peer), drawing])
-    return results
+    ours = moves(next(iter(explorer.live.inputs.values())))
+    peer = moves(with_interact(replace(explorer, build=timed_build)).children[0])
+    drawing = [whole - part for whole, part in zip(peer, building[-MOVES:], strict=True)]
+    return [statistics.median(times) for times in (ours, peer, drawing)]
 
 
 def main() -> None:
     header("explorer", "ours", "interact", "ratio", "ratio to interact's drawing alone")
     ratios = []
     for chapter in CHAPTERS:
-        source = f"from benchmarks.explorers import time_in_this_kernel\ntime_in_this_kernel({chapter!r})"
+        source = f"from benchmarks.explorers import explorers_of, timed\n[*map(timed, explorers_of({chapter!r}))]"
         book = new_notebook(cells=[new_code_cell(source)])
         NotebookClient(book, resources={"metadata": {"path": ROOT}}).execute(stderr=subprocess.DEVNULL)
         results = json.loads(book.cells[0].outputs[-1].data["text/plain"])

@@ -1,8 +1,6 @@
 """The one mechanism behind every explorer: a figure drawn once, whose moving parts are drawn over it."""
 
 import functools
-import struct
-import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,12 +9,11 @@ from typing import Any, Concatenate
 import matplotlib
 from IPython.display import publish_display_data
 from matplotlib.artist import Artist
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
-from PIL import Image
 
 from bdt_course.figures.controls import Control
+from bdt_course.figures.frames import FrameRenderer, quick_png
 from bdt_course.figures.live import Live
 from bdt_course.figures.picture import Arguments, Size, new_figure, pictures_wanted
 from bdt_course.figures.style import RC, WIDE
@@ -35,41 +32,28 @@ def hidden(artists: Iterable[Artist]) -> Iterator[None]:
         artist.set_visible(True)
 
 
-def _quick_png(image: Image.Image) -> bytes:
-    """With no filter on the rows. Pillow always searches for the best, which doubles the time and saves no bytes."""
-    width, height = image.size
-    # Each row starts with the number of its filter, and a stride one byte longer leaves a zero between rows.
-    rows = b"\0" + image.tobytes("raw", "RGB", 3 * width + 1)[:-1]
-    chunks = b"IHDR" + struct.pack(">IIB4B", width, height, 8, 2, 0, 0, 0), b"IDAT" + zlib.compress(rows, 1), b"IEND"
-    framed = (struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks)
-    return b"\x89PNG\r\n\x1a\n" + b"".join(framed)
-
-
 class Stage:
     """An explorer's figure, with everything that stands still kept as pixels."""
 
     def __init__(self, explorer: "Explorer") -> None:
         with matplotlib.rc_context(RC):
             self.figure = new_figure(explorer.size)
-            self._canvas = FigureCanvasAgg(self.figure)
             self._update = explorer.build(self.figure)
             self.moving = sorted(self._update(**explorer.initial), key=lambda artist: artist.get_zorder())
             self.figure.draw_without_rendering()
             self.figure.set_layout_engine("none")
+            self._renderer = FrameRenderer(*self.figure.canvas.get_width_height(), self.figure.dpi)
             # Hidden, not merely animated: matplotlib draws animated images into the background regardless.
             with hidden(self.moving):
-                self._canvas.draw()
-        self._background = self._canvas.copy_from_bbox(self.figure.bbox)
-
-    def frame(self, **values: Any) -> Image.Image:
-        self._update(**values)
-        self._canvas.restore_region(self._background)
-        for artist in self.moving:
-            self.figure.draw_artist(artist)
-        return Image.frombytes("RGB", self._canvas.get_width_height(), self._canvas.buffer_rgba(), "raw", "RGBX")
+                self.figure.draw(self._renderer)
+        self._background = self._renderer.copy_from_bbox(self.figure.bbox)
 
     def png(self, **values: Any) -> bytes:
-        return _quick_png(self.frame(**values))
+        self._update(**values)
+        self._renderer.restore_region(self._background)
+        for artist in self.moving:
+            artist.draw(self._renderer)
+        return quick_png(self._renderer)
 
     def words(self) -> str:
         """The last frame, for a screen reader."""

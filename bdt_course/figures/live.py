@@ -4,9 +4,10 @@ Widgets die with their kernel, and a front end then shows an error in their plac
 So a still picture is a second output. The widgets hide it while they live, and it hides their error afterwards.
 """
 
+import base64
 import json
 from collections.abc import Callable, Mapping
-from html import escape, unescape
+from html import escape
 from typing import Any
 
 import ipywidgets
@@ -64,7 +65,8 @@ class Live:
         self.inputs = {name: control.widget() for name, control in controls.items()}
         least, full = widths(size)
         layout = {"width": f"{full}px", "min_width": f"{least}px", "max_width": "100%", "margin": "0"}
-        self.image = ipywidgets.Image(format="png", layout=layout)
+        # As a data URL. Of bytes the page would make a blob, which it must then fetch from another process.
+        self.image = ipywidgets.Image(format="url", layout=layout)
         self.words = ipywidgets.HTML().add_class("bdt-words").add_class("bdt-unseen")
         self._still_class = f"bdt-still-{self.image.model_id}"
         self._redraw()
@@ -80,13 +82,14 @@ class Live:
         self.box = ipywidgets.VBox([inputs, ipywidgets.VBox([self.image]), self.words, setup]).add_class("bdt-explorer")
 
     def _redraw(self, change: Any = None) -> None:
-        self.image.value, words = self._draw(**{name: widget.value for name, widget in self.inputs.items()})
-        self.words.value = escape(words)
+        self._png, self._said = self._draw(**{name: widget.value for name, widget in self.inputs.items()})
+        self.image.value = b"data:image/png;base64," + base64.b64encode(self._png)
+        self.words.value = escape(self._said)
 
     def outputs(self) -> list[MimeBundle]:
         view = {"version_major": 2, "version_minor": 0, "model_id": self.box.model_id}
         setting = "; ".join(f"{widget.description}: {widget.label}" for widget in self.inputs.values())
-        still, metadata = mime_bundle(self.image.value, f"{self._alt} {unescape(self.words.value)}", self._size)
+        still, metadata = mime_bundle(self._png, f"{self._alt} {self._said}", self._size)
         still["text/html"] = (
             f'<div class="bdt-still {self._still_class}"><style>{_HIDE_DEAD_WIDGET}</style>'
             f"<p>A still picture ({escape(setting)}). Run the cell to move it.</p>{still['text/html']}</div>"

@@ -115,13 +115,18 @@ def crossing_risks(figure: Figure) -> Update:
 
 
 @cache
+def _noise(engines: int) -> FloatArray:
+    """Scaled so that the raw readings have an error of exactly 1, and only the difference is left to chance."""
+    noise = np.random.default_rng(15).normal(size=(_ROCKETS, engines))
+    # Stored engine by engine, which makes sums over a few engines several times as fast.
+    return np.asfortranarray((noise - noise.mean(axis=0)) / noise.std(axis=0))
+
+
+@cache
 def _simulated_errors(engines: int, spread: float, pattern: str) -> FloatArray:
     """Each engine's mean squared error under James and Stein's estimate. ``spread`` is the root mean square of ω."""
     truth = np.full(engines, spread) if pattern == _PATTERNS[0] else spread * np.sqrt(engines) * np.eye(engines)[0]
-    noise = np.random.default_rng(15).normal(size=(_ROCKETS, engines))
-    # Scaled so that the raw readings have an error of exactly 1, and only the difference is left to chance.
-    noise = (noise - noise.mean(axis=0)) / noise.std(axis=0)
-    return np.mean((james_stein(truth + noise) - truth) ** 2, axis=0)
+    return np.mean((james_stein(truth + _noise(engines)) - truth) ** 2, axis=0)
 
 
 def _exact_error(engines: int, spread: FloatArray) -> FloatArray:

@@ -9,7 +9,8 @@ import pytest
 from matplotlib.text import Text
 from PIL import Image
 
-from bdt_course.figures.explorer import Explorer, Stage
+from bdt_course.figures.explorer import Explorer, hidden
+from bdt_course.figures.frames import FrameRenderer
 from bdt_course.figures.picture import Picture
 from tests.chapter_tools import CHAPTERS, run_text
 
@@ -60,28 +61,22 @@ def test_explorers_work_at_their_extremes(chapter_id):
             heard.add(explorer.stage.words())
         assert len(heard) > 1, explorer.alt
         for words in heard:
-            assert re.match(r"Now: [^;]*[a-z]{3}", words) and not re.search(r"\$|\bnan\b|; [\d.]+[;.]( |$)", words), (
-                words
-            )
+            assert re.match(r"Now: [^;]*[a-z]{3}", words), words
+            assert not re.search(r"\$|\bnan\b|; [\d.]+[;.]( |$)", words), words
         for name, control in explorer.controls.items():
-            assert (
-                len({explorer.png(**{name: value}) for value in control.values[:: max(1, len(control.values) // 4)]})
-                > 1
-            ), name
+            values = control.values[:: max(1, len(control.values) // 4)]
+            assert len({explorer.png(**{name: value}) for value in values}) > 1, name
         assert explorer.png() == first, "a frame depends on the frames before it"
 
 
 def test_a_blitted_frame_is_the_figure_drawn_whole(chapter_id):
     """Fails when an update changes something that it does not return, such as a title or an axis limit."""
     for explorer in shown(chapter_id, Explorer):
-        stage = Stage(explorer)
         values = {name: control.values[-1] for name, control in explorer.controls.items()}
-        blitted = np.array(Image.open(io.BytesIO(stage.png(**values))))
-        visible = [artist for artist in stage.moving if artist.get_visible()]
-        for artist in visible:
-            artist.set_visible(False)
-        stage.figure.canvas.draw()
-        for artist in visible:
-            artist.set_visible(True)
-            stage.figure.draw_artist(artist)
-        assert np.array_equal(blitted, np.asarray(stage.figure.canvas.buffer_rgba())[..., :3]), explorer.alt
+        blitted, stage = Image.open(io.BytesIO(explorer.png(**values))), explorer.stage
+        whole = FrameRenderer(*blitted.size, stage.figure.dpi)
+        with hidden(stage.moving):
+            stage.figure.draw(whole)
+        for artist in stage.moving:
+            artist.draw(whole)
+        assert np.array_equal(blitted, np.asarray(whole.buffer_rgba())[..., :3]), explorer.alt
