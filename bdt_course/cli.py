@@ -13,7 +13,18 @@ from itertools import chain
 import click
 
 from bdt_course import __version__
-from bdt_course.commands import collecting, composing, deadlines, examining, grading, marking, preparing, results, teams
+from bdt_course.commands import (
+    collecting,
+    composing,
+    deadlines,
+    examining,
+    forgetting,
+    grading,
+    marking,
+    preparing,
+    results,
+    teams,
+)
 from bdt_course.commands.printing import warn
 from bdt_course.errors import CourseError
 
@@ -23,7 +34,7 @@ STEPS: dict[str, list[click.Command]] = {
     "Take it in": [collecting.collect, collecting.link, deadlines.handed_in],
     "Grade and mark": [grading.grade, grading.accept, marking.mark, marking.adjust, marking.report],
     "Give results": [results.solutions, results.export],
-    "Go on to the next term": [preparing.new_term],
+    "After the term": [preparing.new_term, forgetting.forget],
 }
 
 

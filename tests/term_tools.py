@@ -132,6 +132,7 @@ TERM = {
     "report": "report tiny",
     "exam": "exam final 1.2 --versions 2",
     "new-term": "new-term ../next",
+    "forget": "forget sim_0002 --yes",
     "demo": "demo demo --students 2 --chapter tiny",
 }
 

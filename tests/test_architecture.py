@@ -25,7 +25,7 @@ MAY_IMPORT = {
 
 # Each part of the classroom imports only those before it.
 CLASSROOM = "course gradebook lms roster deadlines late_policy compose exam release collect copying results grade"
-CLASSROOM_ORDER = [*CLASSROOM.split(), "marking", "creation", "new_term", "simulation", "stock"]
+CLASSROOM_ORDER = [*CLASSROOM.split(), "marking", "creation", "new_term", "forgetting", "simulation", "stock"]
 
 
 def modules_imported():

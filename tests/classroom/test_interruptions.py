@@ -25,6 +25,7 @@ from tests.term_tools import BY_HAND, TERM, take, use_tiny_materials
 SAMPLE = None if os.environ.get("BDT_EVERY_WRITE") else 3
 IN_STEPS = {
     "new-term",
+    "forget",
     "init",
     "compose",
     "demo",

@@ -164,6 +164,16 @@ ADJUSTMENTS = Table(
     Column("reason", Text, nullable=False),
 )
 
+# The marks of a forgotten student's teammates, after penalties and before adjustments. Their work has been erased.
+KEPT_MARKS = Table(
+    "bdt_kept_mark",
+    TABLES,
+    Column("assignment", String(128), primary_key=True),
+    Column("student", String(128), primary_key=True),
+    Column("score", Float(53), nullable=False),
+    Column("out_of", Float(53), nullable=False),
+)
+
 # Students whose rows have the same ``name`` share one submission to the assignment. With an empty one, a student
 # works alone, whatever the LMS says. ``set_aside`` is a digest of work of theirs that a teammate's counts in place of.
 GROUPS = Table(

@@ -45,10 +45,10 @@ def adjust_mark(course: Course, gradebook: Gradebook, name: str, who: str, typed
 
     said = [f"The earlier adjustment is taken away. It was: {earlier.text}"] if earlier else []
     shown = f"{student} ({line.name})" if line.name else student
-    if line.score is None or line.record is None:
+    if line.score is None or line.unadjusted is None:
         said.append(f"{shown} has no mark yet. The change will count when there is one.")
     else:
-        before = earlier.applied_to(line.record.after_penalty) if earlier else line.record.after_penalty
+        before = earlier.applied_to(line.unadjusted) if earlier else line.unadjusted
         marks = f"from {score_text(before)} to {score_text(line.score)} of {score_text(line.max_score)}"
         said.append(f"{shown}: the mark{' so far' * (line.status != 'graded')} goes {marks}.")
         said += ["What is above the maximum counts as extra credit."] * (line.score > line.max_score)

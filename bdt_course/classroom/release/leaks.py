@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from mmap import mmap
 
 from nbformat import NotebookNode
 from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, ClearSolutions
@@ -113,7 +114,7 @@ def refuse_leaks(
                 raise CourseError(f"{name} was not released. {place} holds {found}. Take that out.")
     for file, data in files.items():
         for content in contents_of(data):
-            if found := _leak(content, secrets, regions):
+            if found := _leak(bytes(content), secrets, regions):
                 advice = "Students would get this file: move it elsewhere, or take that out"
                 raise CourseError(f"{name} was not released. {file} holds {found}. {advice}.")
 
@@ -132,10 +133,10 @@ def _leak(data: bytes, secrets: Sequence[Secret], regions: list[tuple[str, str]]
     return None
 
 
-def contents_of(data: bytes) -> Iterator[bytes]:
+def contents_of(data: bytes | mmap) -> Iterator[bytes | mmap]:
     yield data
     # An archive that cannot be opened here is passed on as it is.
-    if data.startswith(b"PK"):
+    if data[:2] == b"PK":
         with (
             suppress(zipfile.BadZipFile, zlib.error, RuntimeError, EOFError),
             zipfile.ZipFile(io.BytesIO(data)) as archive,

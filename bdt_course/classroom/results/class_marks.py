@@ -6,6 +6,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from sqlalchemy import Connection, select
 
 from bdt_course.classroom.course.names import squashed
+from bdt_course.classroom.gradebook.reading import Record
 from bdt_course.classroom.gradebook.tables import COLUMNS
 from bdt_course.classroom.lms.common import GradeColumn, Listed, Lms
 from bdt_course.classroom.lms.sheets import cell_at
@@ -132,11 +133,11 @@ class ClassMarks:
     def summary(self, student: str) -> list[str]:
         """Feedback as lines of text, for an LMS that takes no pages."""
         line = self._lines[student]
-        assert line.record is not None and line.score is not None
+        assert line.score is not None
         text = [f"{score_text(line.score)} of {score_text(line.max_score)} points."]
-        text += [self._scaled.get(student, ""), line.record.lateness]
-        text += [line.record.adjustment.text] if line.record.adjustment else []
-        for each in line.record.standings():
+        record = line.record or Record(student)
+        text += [self._scaled.get(student, ""), record.lateness, record.adjustment.text if record.adjustment else ""]
+        for each in record.standings():
             verdict = each.mark.verdict
             text.append(f"{each.mark.title}: {score_text(each.score or 0)} of {score_text(each.mark.points)}.")
             text += [*(verdict.hints if verdict else ()), *each.comments]

@@ -7,6 +7,7 @@ from sqlalchemy import Connection, select
 from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.course.names import is_attempt_id
 from bdt_course.classroom.gradebook.adjustments import read_adjustments
+from bdt_course.classroom.gradebook.kept_marks import read_kept_marks
 from bdt_course.classroom.gradebook.reading import read_records
 from bdt_course.classroom.gradebook.tables import RECORDS, STUDENT
 from bdt_course.classroom.gradebook.transactions import Gradebook
@@ -21,6 +22,7 @@ from bdt_course.classroom.roster.people import People
 from bdt_course.grading.result import Adjustment
 
 _UNDECIDED = "The team has handed in different pieces of work. The instructor has yet to say which one counts."
+_KEPT = "The team's work was erased with one of its members, and its mark was kept."
 
 
 class Enrolment:
@@ -43,7 +45,7 @@ def class_table(
     name = loaded.assignment.name
     with gradebook.connect() as database:
         counted, adjustments = Counted(course, database, name), read_adjustments(database, name)
-        enrolment = enrolment or Enrolment(database)
+        enrolment, kept = enrolment or Enrolment(database), read_kept_marks(database, name, loaded.points)
         typed = database.execute(select(RECORDS.c.student, RECORDS.c.login).filter_by(assignment=name))
         logins = {row.student: row.login for row in typed}
         wanted = {each: who for each, who in counted.authors.items() if only in (None, *counted.attempts(each))}
@@ -76,7 +78,9 @@ def class_table(
     # A team's own account is no student, here or in any other assignment.
     everyone = {*enrolment.students, *(each for team in counted.teams for each in team.members)}
     for student in everyone - lines.keys() - counted.submitted - enrolment.team_accounts:
-        if not is_attempt_id(student):
+        if student in kept:
+            lines[student] = Line(student, "graded", kept[student], loaded.points, [_KEPT])
+        elif not is_attempt_id(student):
             lines[student] = Line(student, "missing", None, loaded.points, ["Nothing was handed in."])
     for student, handle in in_doubt(people, hand_ins.values()).items():
         if student in lines and lines[student].status == "missing":
@@ -106,6 +110,7 @@ def _for_author(shared: Line, student: str) -> Line:
 
 
 def _adjust(line: Line, adjustment: Adjustment | None) -> None:
+    line.unadjusted = line.score
     if line.record:
         line.record.adjustment = adjustment
     if adjustment and line.score is not None:

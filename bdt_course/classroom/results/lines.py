@@ -22,6 +22,7 @@ class Line:
     """``submission`` is the id in ``submitted/`` of the student's or their team's latest work.
 
     ``work`` is that of the attempt that the mark comes from. ``team`` has all who share it, if several do.
+    ``unadjusted`` is the score before any adjustment. A mark that has outlasted its work has no ``record``.
     """
 
     student: str
@@ -35,6 +36,7 @@ class Line:
     submission: str = ""
     work: str = ""
     team: list[str] = field(default_factory=list)
+    unadjusted: float | None = None
 
 
 def submissions_in(lines: Sequence[Line]) -> dict[str, tuple[list[str], Record]]:

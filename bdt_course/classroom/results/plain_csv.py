@@ -27,8 +27,9 @@ def plain_csv(course: Course, loaded: Loaded, lines: Sequence[Line]) -> str:
     rows = [["student", "status", "score", "max_score", "note", "name", "email", "late_penalty", "similar_to"]]
     for line in lines:
         score = penalty = ""
-        if line.score is not None and line.record:
-            score, penalty = score_text(line.score), score_text(sum(line.record.penalties.values()))
+        if line.score is not None:
+            score = score_text(line.score)
+            penalty = score_text(sum(line.record.penalties.values())) if line.record else ""
         mark = [line.student, line.status, score, score_text(line.max_score), " ".join(line.notes)]
         rows.append([*mark, line.name, line.email, penalty, "; ".join(similar.get(line.student, []))])
     return csv_text(rows)

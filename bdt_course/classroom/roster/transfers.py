@@ -16,6 +16,7 @@ from bdt_course.classroom.gradebook.tables import (
     ASSIGNMENT,
     DEADLINES,
     GROUPS,
+    KEPT_MARKS,
     RECORDS,
     STUDENT,
     SUBMISSION,
@@ -144,7 +145,7 @@ def _move_rows(database: Connection, moves: list[dict[str, str]]) -> None:
 
 def _retire_stand_ins(database: Connection, stand_ins: dict[str, str]) -> None:
     """What was granted to a person moves for every assignment, since in a team they may have no work of their own."""
-    for table in (DEADLINES, GROUPS, ADJUSTMENTS):
+    for table in (DEADLINES, GROUPS, ADJUSTMENTS, KEPT_MARKS):
         for row in database.execute(select(table)).all():
             if row.student in stand_ins:
                 database.execute(_handing_over(table), _move(row.assignment, row.student, stand_ins[row.student]))

@@ -1,0 +1,1 @@
+"""Erasing one student from a course."""
