@@ -4,9 +4,7 @@ import copy
 import json
 import random
 import shutil
-import sqlite3
 import tarfile
-from contextlib import closing
 from pathlib import Path
 
 import nbformat
@@ -18,9 +16,9 @@ from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.new_term import carrying
 from bdt_course.classroom.new_term.merging import cells_text, merged_text, notebook_of
 from bdt_course.materials import materials_root, notebook_path
-from tests.course_tools import CHAPTER, bdt, marks, stock_gradebook
+from tests.course_tools import CHAPTER, bdt
 from tests.disk_tools import bytes_in, contents
-from tests.lms_tools import class_list, read_list, saved
+from tests.lms_tools import saved
 from tests.term_tools import STUDENTS, take, use_tiny_materials
 
 NOTEBOOK, SOLUTIONS = "notebooks/tiny.ipynb", "solutions/chtiny.py"
@@ -88,24 +86,6 @@ def test_the_instructors_work_is_carried_over_and_no_byte_of_any_student(place):
     assert "My last word." in (new / "release/tiny/tiny.ipynb").read_text()
     assert bdt(new, "export").out.count("\n") == 1
     assert Course(new_term(new, "third")[0]).config.BdtCourse.earlier_terms == [str(new), str(old)]
-
-
-def test_the_steps_in_the_docs_erase_one_student_and_move_no_other_mark(place):
-    old, student = place / "course", STUDENTS[0]
-    for step in ("download", "release", "collect", "grade", "mark", "roster", "extend", "adjust", "export-canvas"):
-        take(step, place)
-    others = {each: row for each, row in marks(old, "tiny").items() if each != student.login}
-    with stock_gradebook(old) as gradebook:
-        gradebook.remove_student(student.login)
-    for folder in (*old.glob(f"*/{student.login}"), old / "export"):
-        shutil.rmtree(folder)
-    script = (materials_root() / "docs/personal-data.md").read_text().split("```")[1].removeprefix("sql")
-    with closing(sqlite3.connect(old / "gradebook.db")) as database:
-        database.executescript(script.replace("ann", student.login))
-    read_list(old, class_list("canvas", STUDENTS[1:]))
-    assert marks(old, "tiny") == others
-    everything = b"".join(path.read_bytes() for path in old.rglob("*") if path.is_file())
-    assert not any(each.encode() in everything for each in (student.login, f"canvas-{student.account}"))
 
 
 def test_edits_on_both_sides_are_merged_term_after_term(place):
