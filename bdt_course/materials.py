@@ -42,6 +42,18 @@ def frozen_path(course: Path, chapter: str) -> Path:
     return key_path(course, chapter).with_name("notebook.json")
 
 
+def frozen_ids(course: Path) -> list[str]:
+    """The chapters and lists that have been released."""
+    return sorted(path.parent.name for path in course.glob(key_path(Path(), "*").as_posix()))
+
+
+def python_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise CourseError(f"{path} is not in UTF-8, as Python must be. Save it so.") from None
+
+
 def cases_name(chapter: str) -> str:
     """The name of the file of visible cases, which a student's notebook unpacks beside its library."""
     return f"{chapter}.cases.json"

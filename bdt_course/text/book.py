@@ -11,7 +11,7 @@ from nbformat import NotebookNode
 
 from bdt_course.errors import CourseError
 from bdt_course.exercises.authoring import Chapter, load_chapter
-from bdt_course.materials import chapter_ids, notebook_path, solutions_path
+from bdt_course.materials import chapter_ids, notebook_path, python_text, solutions_path
 from bdt_course.text.conflicts import refuse_conflicts
 from bdt_course.text.passages import Passage, graded_name, passages
 from bdt_course.text.places import Place
@@ -39,7 +39,7 @@ def _parsed(path: Path, data: bytes) -> tuple[NotebookNode, list[Passage]]:
 
 def read_solutions(root: Path, chapter_id: str) -> Chapter:
     path = solutions_path(root, chapter_id)
-    chapter = load_chapter(refuse_conflicts(path, path.read_text(encoding="utf-8-sig")), str(path))
+    chapter = load_chapter(refuse_conflicts(path, python_text(path)), str(path))
     if chapter.id != chapter_id:
         raise CourseError(f"{path} makes the chapter {chapter.id!r}, but its name says {chapter_id!r}.")
     return chapter

@@ -123,6 +123,12 @@ def test_half_a_chapter_is_told_the_name_of_its_other_half(course):
     assert "needs solutions/chhw1.py, which is missing. Rename hw1.py" in bdt(course, "release", "hw1", ok=False).err
 
 
+def test_solutions_in_another_encoding_are_named(course):
+    solutions_path(course, CHAPTER).write_bytes("# Café".encode("cp1252"))
+    for command in (["release", CHAPTER], ["grade", CHAPTER], ["exam", "quiz", "1.3"], ["compose", "hw", "1.3"]):
+        assert f"ch{CHAPTER}.py is not in UTF-8" in bdt(course, *command, ok=False).err
+
+
 def test_a_hand_edit_in_source_is_not_overwritten(course):
     master = course / "source" / CHAPTER / f"{CHAPTER}.ipynb"
     edit(master, "What should she do?", "What now?")

@@ -14,7 +14,7 @@ from bdt_course.exercises.key import parse_key
 from bdt_course.materials import key_path
 from tests.browser_tools import browser_page
 from tests.course_tools import CHAPTER, bdt, hand_in, released, stock_gradebook
-from tests.lms_tools import work
+from tests.lms_tools import read_list, work
 
 MARKUP = "<img src=x onerror=alert(1)>"
 
@@ -73,6 +73,16 @@ def test_work_that_is_not_graded_is_listed_and_never_counted_as_zero(course):
 )
 def test_a_mark_falls_in_one_bar(score, most, low):
     assert [bar.low for bar in histogram([Line("a", "graded", score, most)]) if bar.count] == [low]
+
+
+def test_a_team_counts_once_by_exercise_and_each_member_in_the_spread(tiny):
+    read_list(tiny, "login\na\nb\nc\n")
+    bdt(tiny, "group", "hw", "a", "b", "c")
+    hand_in(tiny, "a", "hw", work(90))
+    bdt(tiny, "grade", "hw", "--jobs", 1)
+    bdt(tiny, "report", "hw")
+    page = (tiny / "hw-report.html").read_text()
+    assert "test_answer: 1 full marks" in page and "From 90 to 100 per cent: 3." in page
 
 
 def test_an_exercise_that_many_tried_and_nobody_passed_is_flagged(tiny):

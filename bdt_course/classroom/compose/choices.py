@@ -13,7 +13,7 @@ from bdt_course.classroom.compose.lists import Entry, ExerciseList, at_line, rea
 from bdt_course.errors import CourseError
 from bdt_course.exercises.authoring import Chapter, load_chapter
 from bdt_course.exercises.composed import composed_source
-from bdt_course.materials import LISTS, solutions_path
+from bdt_course.materials import LISTS, python_text, solutions_path
 from bdt_course.text.background import Quotation, background, background_of_text
 from bdt_course.text.book import Book, BookExercise, Spot
 
@@ -71,7 +71,7 @@ def sources_of(root: Path, name: str, homes: Sequence[str]) -> tuple[list[object
                 found.append(_own_source(book.root, entry))
             else:
                 exercise = book.exercise(entry.exercise)
-                solutions = solutions_path(book.root, exercise.chapter).read_text(encoding="utf-8-sig")
+                solutions = python_text(solutions_path(book.root, exercise.chapter))
                 found.append((exercise.title, exercise.statement, [cell.source for cell in exercise.cells], solutions))
                 chapters.add(exercise.chapter)
     return found, sorted(chapters)
@@ -119,9 +119,6 @@ def _own(book: Book, entry: Entry, letter: str) -> Choice:
 
 
 def _own_source(root: Path, entry: Entry) -> str:
-    try:
-        return (root / LISTS / entry.exercise).read_text(encoding="utf-8-sig")
-    except FileNotFoundError:
-        raise CourseError(f"There is no file {LISTS}/{entry.exercise}.") from None
-    except UnicodeDecodeError:
-        raise CourseError(f"{LISTS}/{entry.exercise} is not in UTF-8, as Python must be. Save it so.") from None
+    if not (path := root / LISTS / entry.exercise).is_file():
+        raise CourseError(f"There is no file {LISTS}/{entry.exercise}.")
+    return python_text(path)

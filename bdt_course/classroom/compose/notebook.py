@@ -49,15 +49,17 @@ def _opening(listed: ExerciseList, chapter: Chapter) -> list[NotebookNode]:
     text = "\n\n".join([f"# {listed.title}", *listed.notes, f"{size} {_HOW_TO_READ}", _HOW_TO_WORK])
     return [
         new_markdown_cell(text, id="title"),
-        new_code_cell(SET_UP.format(name=listed.name), id="setup", metadata=_role("setup", solution=False)),
+        new_code_cell(SET_UP.format(name=listed.name), id="setup", metadata=nbgrader_role("setup")),
         new_markdown_cell(_LOGIN_NOTE, id="login-note"),
-        new_code_cell(LOGIN, id="login", metadata=_role("login", solution=True)),
+        new_code_cell(LOGIN, id="login", metadata=nbgrader_role("login", solution=True)),
     ]
 
 
-def _role(name: str, solution: bool) -> NotebookNode:
-    role = {"grade": False, "grade_id": name, "locked": not solution, "schema_version": 3}
-    return from_dict({"nbgrader": {**role, "solution": solution, "task": False}})
+def nbgrader_role(name: str, solution: bool = False, points: float | None = None) -> NotebookNode:
+    """As a cell's metadata."""
+    role = {"grade": points is not None, "grade_id": name, "locked": not solution, "schema_version": 3}
+    worth = {} if points is None else {"points": points}
+    return from_dict({"nbgrader": {**role, **worth, "solution": solution, "task": False}})
 
 
 def _exercise(choice: Choice) -> Iterator[NotebookNode]:

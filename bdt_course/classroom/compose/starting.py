@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from bdt_course.classroom.compose.choices import Choice, chapter_of, choices_of
+from bdt_course.classroom.compose.choices import Choice, choices_of
 from bdt_course.classroom.compose.lists import GUIDE, ExerciseList, parse_list
 from bdt_course.classroom.compose.notebook import compose
 from bdt_course.classroom.course.files import write_file
@@ -52,16 +52,14 @@ def ready_lists(prefix: str, weeks: int) -> list[ExerciseList]:
 
 def rows_of(book: Book, listed: ExerciseList) -> list[Row]:
     """Raises whatever composing it for a release would."""
-    compose(book, listed)
-    choices = choices_of(book, listed)
-    chapter = chapter_of(listed, choices)
+    _, chapter = compose(book, listed)
 
     def row(each: Choice) -> Row:
         size = chapter.points(each.name), chapter.minutes.get(each.name)
         guessed = each.spot is not None and each.home_name not in each.solutions.pointers
         return Row(each.number, each.title, *size, each.name in chapter.written_questions, guessed)
 
-    return [row(each) for each in choices]
+    return [row(each) for each in choices_of(book, listed)]
 
 
 def write_lists(course: Course, gradebook: Gradebook, tables: list[tuple[ExerciseList, list[Row]]]) -> None:

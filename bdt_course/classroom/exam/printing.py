@@ -12,7 +12,7 @@ from bdt_course.classroom.exam.records import ExamRecord, read_exams
 from bdt_course.classroom.exam.versions import ExamQuestion, exam_question, fingerprint, refuse_unprintable
 from bdt_course.errors import CourseError
 from bdt_course.exercises.key import read_key
-from bdt_course.materials import key_path
+from bdt_course.materials import frozen_ids, key_path
 from bdt_course.text.book import Book
 
 
@@ -30,10 +30,10 @@ def print_exam(course: Course, name: str, numbers: list[str], versions: int, tit
     exercises = book.exercises(numbers)
     for exercise in exercises:
         refuse_unprintable(book, exercise)
-    keys = {path.parent.name: path for path in key_path(course.root, "*").parents[1].glob("*/key.json")}
-    record = read_exams(course).get(name) or ExamRecord(sorted(keys))
-    posed = (question for each in keys.keys() & record.homework for question in read_key(keys[each]).questions.values())
-    homework = {fingerprint(given) for question in posed for given in question.givens}
+    released = frozen_ids(course.root)
+    record = read_exams(course).get(name) or ExamRecord(released)
+    keys = (read_key(key_path(course.root, each)) for each in released if each in record.homework)
+    homework = {fingerprint(given) for key in keys for question in key.questions.values() for given in question.givens}
     questions = [exam_question(book, each, versions, course.secret, name, homework) for each in exercises]
     exam, folder = Exam(book, title, paper, versions, questions), course.root / "exams" / name
     files = {"papers.pdf": exam.papers(), "keys.pdf": exam.keys()}

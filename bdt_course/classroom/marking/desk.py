@@ -6,13 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import (
-    ColumnElement,
-    Connection,
-    Row,
-    select,
-    update,
-)
+from sqlalchemy import ColumnElement, Connection, Row, select, update
 
 from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.gradebook.markings import Marking, Rubric
@@ -82,7 +76,7 @@ class Desk:
 
     def __init__(self, course: Course, gradebook: Gradebook, name: str) -> None:
         self.course, self.name, self.gradebook = course, name, gradebook
-        self._gradebook, self._loaded = gradebook, load_assignment(course, gradebook, name)
+        self._loaded = load_assignment(course, gradebook, name)
         self.questions = read_questions(course, gradebook, self._loaded.assignment)
         self._models = Models(self._loaded.assignment.key)
         self._key_time = 0
@@ -100,7 +94,7 @@ class Desk:
             return self._sheet(database, question, student)
 
     def class_table(self) -> list[Line]:
-        return class_table(self.course, self._gradebook, self._loaded)
+        return class_table(self.course, self.gradebook, self._loaded)
 
     def save(self, shown: Sheet, points: float, comment: str = "", ticked: Sequence[str] = ()) -> None:
         question, comment = shown.question, as_text(comment).strip()
@@ -127,7 +121,7 @@ class Desk:
 
     def update_feedback(self, student: str) -> None:
         """Bring the late penalty, which depends on the mark, and then each author's page up to date."""
-        for line in class_table(self.course, self._gradebook, self._loaded, student):
+        for line in class_table(self.course, self.gradebook, self._loaded, student):
             Feedback(self.course, self._loaded).refresh(line)
 
     def comments(self, question: Question) -> list[str]:

@@ -11,14 +11,7 @@ from sqlalchemy import Connection, and_, delete, insert, or_, select, update
 
 from bdt_course.classroom.gradebook.reading import is_outdated
 from bdt_course.classroom.gradebook.released import assignment_id
-from bdt_course.classroom.gradebook.tables import (
-    ASSIGNMENT,
-    CLAIMS,
-    GRADE,
-    NOTEBOOK,
-    RECORDS,
-    SUBMISSION,
-)
+from bdt_course.classroom.gradebook.tables import ASSIGNMENT, CLAIMS, GRADE, NOTEBOOK, RECORDS, SUBMISSION
 from bdt_course.classroom.gradebook.transactions import Gradebook
 from bdt_course.classroom.marking.questions import Question
 

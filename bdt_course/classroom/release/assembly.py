@@ -6,12 +6,11 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from bdt_course.classroom.compose.lists import read_list
-from bdt_course.classroom.compose.notebook import compose
+from bdt_course.classroom.compose.notebook import compose, nbgrader_role
 from bdt_course.errors import CourseError
 from bdt_course.exercises.authoring import Chapter, load_chapter
 from bdt_course.exercises.card import points_text
@@ -71,13 +70,13 @@ def student_notebook(notebook: NotebookNode, key: Key) -> NotebookNode:
                 raise CourseError(f"{key.chapter}: the cell before the check of {name} must define {name}.")
             points = key.questions[name].points
             cell.source = check_line(name)
-            _set_role(answer, answer_id(name), solution=True)
-            _set_role(cell, name, points=points)
+            answer.metadata.update(nbgrader_role(answer_id(name), solution=True))
+            cell.metadata.update(nbgrader_role(name, points=points))
         elif cell.metadata.get("nbgrader", {}).get("grade"):
             if name not in key.written:
                 raise CourseError(f"{key.chapter}: the notebook grades {name}, which the solutions lack.")
             points = key.written[name].points
-            _set_role(cell, name, solution=True, points=points)
+            cell.metadata.update(nbgrader_role(name, solution=True, points=points))
         else:
             continue
         found.append(name)
@@ -149,9 +148,3 @@ def reference_answers(chapter: Chapter, key: Key) -> dict[str, str]:
 def _size_text(points: float, minutes: int | None) -> str:
     time = f", about {minutes} minute{'' if minutes == 1 else 's'}" if minutes else ""
     return points_text(points) + time
-
-
-def _set_role(cell: NotebookNode, name: str, solution: bool = False, points: float | None = None) -> None:
-    role = {"grade": points is not None, "grade_id": name, "locked": not solution, "schema_version": 3}
-    worth = {} if points is None else {"points": points}
-    cell.metadata["nbgrader"] = nbformat.from_dict({**role, **worth, "solution": solution, "task": False})

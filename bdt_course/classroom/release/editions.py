@@ -7,7 +7,7 @@ from bdt_course.classroom.course.files import read_json
 from bdt_course.classroom.course.folder import Course
 from bdt_course.errors import CourseError
 from bdt_course.grading.assignment import gist
-from bdt_course.materials import key_path, list_path, notebook_path, solutions_path
+from bdt_course.materials import key_path, list_path, notebook_path, python_text, solutions_path
 
 
 def edition_path(course: Course, chapter: str) -> Path:
@@ -35,7 +35,7 @@ def chapter_edition(course: Course, chapter: str) -> str:
         sources, homes = sources_of(course.root, chapter, homes)
         return "\n".join([hashlib.sha256(repr(sources).encode()).hexdigest(), *homes])
     cells = read_json(notebook_path(course.root, chapter))["cells"]
-    solutions = solutions_path(course.root, chapter).read_text(encoding="utf-8-sig")
+    solutions = python_text(solutions_path(course.root, chapter))
     return hashlib.sha256(repr(([gist("".join(cell["source"])) for cell in cells], solutions)).encode()).hexdigest()
 
 
@@ -46,7 +46,7 @@ def readable_edition(course: Course, name: str) -> tuple[str, str]:
     """
     try:
         return chapter_edition(course, name), ""
-    except (CourseError, OSError, UnicodeDecodeError) as error:
+    except (CourseError, OSError) as error:
         if not (released := edition_path(course, name)).is_file():
             raise
         remark = f"The marks of {name} follow its last release, and no edit since. {error}"

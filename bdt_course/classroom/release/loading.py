@@ -21,6 +21,7 @@ from bdt_course.materials import (
     LIBRARY,
     PACKAGE,
     cases_name,
+    frozen_ids,
     frozen_path,
     key_path,
 )
@@ -69,7 +70,7 @@ def load_assignment(course: Course, gradebook: Gradebook, name: str) -> Loaded:
                 f"The gradebook lacks the release of {name}. Restore a later one, or run: bdt release {name}"
             )
         key_text = key_path(course.root, name).read_text(encoding="utf-8")
-        frozen = read_json(frozen_notebook_path(course, name))
+        frozen = read_json(frozen_path(course.root, name))
         library = package_files(library_folder(course.root, name))
         assignment = chapter_assignment(course, frozen, key_text, name, library)
         edition, remark = readable_edition(course, name) if course.is_chapter(name) else ("", "")
@@ -90,8 +91,7 @@ def load_assignment(course: Course, gradebook: Gradebook, name: str) -> Loaded:
 
 def released_assignments(course: Course, gradebook: Gradebook) -> list[str]:
     """With any that the gradebook has lost, so that loading it says so."""
-    keys = key_path(course.root, "any").parents[1].glob("*/key.json")
-    return sorted({*released_names(gradebook), *(path.parent.name for path in keys)})
+    return sorted({*released_names(gradebook), *frozen_ids(course.root)})
 
 
 def graded_cells(assignment: Assignment) -> list[tuple[ReleasedNotebook, Slot, str]]:
@@ -99,10 +99,6 @@ def graded_cells(assignment: Assignment) -> list[tuple[ReleasedNotebook, Slot, s
     books = assignment.notebooks
     cells = [(book, slot) for book in books for slot in book.slots if slot.graded]
     return [(book, slot, f"{book.name}: " * (len(books) > 1) + book.title(slot)) for book, slot in cells]
-
-
-def frozen_notebook_path(course: Course, chapter: str) -> Path:
-    return frozen_path(course.root, chapter)
 
 
 def chapter_assignment(

@@ -19,7 +19,7 @@ from bdt_course.classroom.release.assembly import read_chapter, student_notebook
 from bdt_course.classroom.release.bundle import bundle_files, carried_files, zipped
 from bdt_course.classroom.release.editions import chapter_edition, edition_path
 from bdt_course.classroom.release.leaks import chapter_secrets, refuse_leaks
-from bdt_course.classroom.release.loading import chapter_assignment, frozen_notebook_path
+from bdt_course.classroom.release.loading import chapter_assignment
 from bdt_course.classroom.release.master import master_notebook, master_path, refuse_hand_edits
 from bdt_course.classroom.release.proving import as_submission, reference_submission, shortfall
 from bdt_course.errors import CourseError
@@ -29,7 +29,7 @@ from bdt_course.grading.assignment import Assignment, ReleasedNotebook, gist
 from bdt_course.grading.pipeline import grade_submission
 from bdt_course.grading.sandbox.probe import require_fork, why_no_sandbox
 from bdt_course.grading.sandbox.process import close_template
-from bdt_course.materials import PACKAGE, key_path, list_path, notebook_path, require_chapter
+from bdt_course.materials import PACKAGE, frozen_path, key_path, list_path, notebook_path, require_chapter
 
 
 def release_chapter(course: Course, gradebook: Gradebook, name: str) -> Path:
@@ -59,7 +59,7 @@ def release_chapter(course: Course, gradebook: Gradebook, name: str) -> Path:
     files = support | bundle_files(notebook, name, carried)
 
     with gradebook.begin():
-        write_file(frozen_notebook_path(course, name), json.dumps(_with_earlier_text(course, name, notebook)).encode())
+        write_file(frozen_path(course.root, name), json.dumps(_with_earlier_text(course, name, notebook)).encode())
         write_file(key_path(course.root, name), key_text.encode())
         write_folder(library_folder(course.root, name), library)
         save_cells(gradebook, name, notebook, name)
@@ -87,7 +87,7 @@ def _freeze(course: Course, chapter: Chapter) -> tuple[Key, str]:
 
 def _with_earlier_text(course: Course, name: str, notebook: NotebookNode) -> NotebookNode:
     """Students may hold any edition. A cell keeps its earlier texts, so that they are not taken for a student's."""
-    path, notebook = frozen_notebook_path(course, name), copy.deepcopy(notebook)
+    path, notebook = frozen_path(course.root, name), copy.deepcopy(notebook)
     before = ReleasedNotebook.of(name, json.loads(path.read_bytes()), {}).slots if path.is_file() else []
     editions = {slot.cell.get("id"): slot.editions for slot in before}
     for cell in notebook.cells:

@@ -15,7 +15,7 @@ from bdt_course.classroom.gradebook.reading import Record
 from bdt_course.classroom.release.loading import graded_cells
 from bdt_course.classroom.results.lines import Line, submissions_in
 from bdt_course.classroom.results.templating import TEMPLATES
-from bdt_course.figures.style import DECISION_COLOURS, FAINT, INK, MUTED, REJECT_COLOUR, STATE_COLOURS
+from bdt_course.figures.style import DECISION_COLOURS, FAINT, MUTED, REJECT_COLOUR, STATE_COLOURS
 from bdt_course.grading.assignment import Assignment, Role
 from bdt_course.grading.result import Mark
 
@@ -124,7 +124,6 @@ def report_page(assignment: Assignment, lines: Sequence[Line], findings: Finding
         resembling=groups_with_evidence(findings),
         by_student={line.student: line for line in lines},
         outcomes=OUTCOMES,
-        ink=INK,
         muted=MUTED,
     )
 

@@ -2,9 +2,11 @@
 
 from typing import Any
 
-from jinja2 import PackageLoader
+from jinja2 import ChoiceLoader, PackageLoader
 
 from bdt_course.grading.feedback import PAGES
 
-TEMPLATES = PAGES.overlay(loader=PackageLoader("bdt_course.classroom"))
+TEMPLATES = PAGES.overlay(
+    loader=ChoiceLoader([PackageLoader("bdt_course.classroom"), PackageLoader("bdt_course.grading")])
+)
 MARKING: Any = TEMPLATES.get_template("marking.html").module
