@@ -14,7 +14,7 @@ PARTS = {
     "browser": "each explorer from key press to picture in Chromium, beside interact",
     "chapters": "each chapter's running time, and its grading beside stock nbgrader",
     "asserts": "an assignment with assert cells, beside stock nbgrader and otter",
-    "commands": "each command with 300 and 3,000 students",
+    "commands": "each command beside stock nbgrader's like one, and with 300 and 3,000 students",
     "copying": "the search for work that resembles other work, with 300 and 3,000 students",
     "functions": "every public function on small and large inputs",
     "page": "checking an answer in the web book, beside the start of bare Pyodide",

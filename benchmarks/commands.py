@@ -1,15 +1,12 @@
 """Each command as an instructor runs it, on Chapter 1 and a Canvas download, with 300 and with 3,000 students."""
 
-import json
 import tempfile
 from pathlib import Path
 
-from bdt_course.classroom.release.assembly import filled_in
-from bdt_course.classroom.simulation import simulated_answers
-from bdt_course.exercises.key import parse_key
-from bdt_course.materials import key_path
+from benchmarks import like_commands
+from benchmarks.like_commands import canvas_download
 from benchmarks.measuring import Cost, bdt, duration, header, row
-from tests.course_tools import CHAPTER, released
+from tests.course_tools import CHAPTER
 from tests.lms_tools import class_list, saved, simulated_class
 
 
@@ -17,17 +14,14 @@ def homework(folder: Path, size: int) -> dict[str, Cost]:
     course = folder / "course"
     costs = {"init": bdt(folder, "init", course, memory=True)}
     costs["release"] = bdt(course, "release", CHAPTER, "--due", "2030-01-31", memory=True)
-    key, blank = parse_key(key_path(course, CHAPTER).read_text()), released(course, CHAPTER)
     students = simulated_class(size)
-    download = {
-        f"simulated_{s.account}_{s.number}_{CHAPTER}.ipynb": json.dumps(
-            filled_in(blank, simulated_answers(key, s.login))
-        )
-        for s in students
-    }
     steps = {
         "roster": ("roster", saved(folder / "class.csv", class_list("canvas", students))),
-        "collect": ("collect", CHAPTER, saved(folder / "download.zip", download)),
+        "collect": (
+            "collect",
+            CHAPTER,
+            saved(folder / "download.zip", canvas_download(course, students)),
+        ),
         "grade": ("grade", CHAPTER),
         "grade, with nothing changed": ("grade", CHAPTER),
         "report": ("report", CHAPTER),
@@ -40,6 +34,8 @@ def homework(folder: Path, size: int) -> dict[str, Cost]:
 
 
 def main() -> None:
+    like_commands.main()
+    print()
     with tempfile.TemporaryDirectory() as first, tempfile.TemporaryDirectory() as second:
         small, large = homework(Path(first), 300), homework(Path(second), 3000)
         header("command", "300 students", "memory", "3,000 students", "memory", "time a student, 3,000 over 300")

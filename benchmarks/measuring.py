@@ -20,13 +20,14 @@ BIN = Path(sys.executable).parent
 class Cost:
     seconds: float
     megabytes: float
+    cpu_seconds: float
 
 
 def command(folder: Path, program: str, *arguments: object, memory: bool = False) -> Cost:
     """Wall time and, if asked, the peak memory of all its processes, with shared pages counted once."""
     environment = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
     line = [*program.split(), *map(str, arguments)]
-    peak, start = 0, time.perf_counter()
+    peak, start, spent = 0, time.perf_counter(), _childrens_cpu()
     with tempfile.TemporaryFile("w+") as log:
         process = psutil.Popen(line, cwd=folder, env=environment, stdout=log, stderr=subprocess.STDOUT)
         while memory and process.poll() is None:
@@ -36,7 +37,11 @@ def command(folder: Path, program: str, *arguments: object, memory: bool = False
         if process.wait():
             log.seek(0)
             raise SystemExit(f"{' '.join(line)} failed:\n{log.read()[-2000:]}")
-    return Cost(time.perf_counter() - start, peak / 1e6)
+    return Cost(time.perf_counter() - start, peak / 1e6, _childrens_cpu() - spent)
+
+
+def _childrens_cpu() -> float:
+    return os.times().children_user + os.times().children_system
 
 
 def bdt(folder: Path, *arguments: object, memory: bool = False) -> Cost:
