@@ -10,6 +10,7 @@ from pathlib import Path
 from bdt_course.classroom.copying.evidence import groups_with_evidence
 from bdt_course.classroom.copying.finding import Findings
 from bdt_course.classroom.copying.gathering import Gathered
+from bdt_course.classroom.copying.remembering import inputs_digest
 from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.gradebook.opening import open_gradebook
 from bdt_course.classroom.gradebook.reading import Record
@@ -47,7 +48,7 @@ def main() -> None:
             times.append(time.process_time())
             groups_with_evidence(findings)
             times.append(time.process_time())
-            Gathered(course, loaded, submissions).digest()
+            inputs_digest(course, loaded, submissions)
             times.append(time.process_time())
             peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
             row(size, listed, *(duration(end - start) for start, end in pairwise(times)), f"{peak} MB")

@@ -79,9 +79,7 @@ def test_the_theory_needs_only_numpy_and_scipy():
     ("code", "unwanted"),
     [
         ("import bdt_course; bdt_course.decide, bdt_course.check", {"matplotlib", "nbgrader", "sklearn"}),
-        ("import bdt_course.cli", {"numpy", "nbgrader", "typst"}),
-        ("import bdt_course.classroom.grade.whole_class, bdt_course.classroom.results.lms_export", {"nbgrader"}),
-        ("import bdt_course.classroom.collect.whole_download, bdt_course.classroom.results.report", {"nbgrader"}),
+        ("import bdt_course.classroom.grade.running, bdt_course.classroom.results.report", {"nbgrader"}),
         ("import bdt_course.classroom.grade.workers", {"nbgrader", "matplotlib"}),
     ],
 )

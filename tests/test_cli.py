@@ -1,4 +1,7 @@
+import json
 import re
+import subprocess
+import sys
 from importlib.metadata import version
 
 import pytest
@@ -11,6 +14,7 @@ from bdt_course.exercises.key import read_key
 from bdt_course.materials import key_path
 from tests.chapter_tools import CHAPTERS
 from tests.course_tools import ALL_RIGHT, CHAPTER, bdt, hand_in, marks, released
+from tests.lms_tools import class_list, saved, simulated_class
 
 
 def test_the_demo_makes_a_whole_course_and_says_where_to_look(tmp_path):
@@ -92,3 +96,33 @@ def test_where_python_cannot_fork_the_way_out_is_given(course, tmp_path, monkeyp
     for command in (["release", CHAPTER], ["grade", CHAPTER, "--no-sandbox"], ["demo", tmp_path / "new"]):
         assert "WSL 2" in bdt(course, *command, ok=False).err
     assert not (tmp_path / "new").exists()
+
+
+# All that a command may load from outside the standard library, unless it grades, releases or writes a page.
+LIGHT = """bdt_course charset_normalizer click dateutil filelock greenlet jupyter_core landlockpy markupsafe
+    platformdirs pyseccomp six sqlalchemy traitlets typing_extensions tzdata"""
+RUN_AND_LIST = """import json, sys
+at_start = set(sys.modules)
+from bdt_course.cli import app
+for command in json.loads(sys.argv[1]):
+    app(command, standalone_mode=False)
+    loaded = {name.split(".")[0] for name in set(sys.modules) - at_start if hasattr(sys.modules[name], "__file__")}
+    print("Loaded by", command[0], *sorted(each for each in loaded - sys.stdlib_module_names if each[0] != "_"))
+"""
+
+
+def test_a_command_that_grades_nothing_loads_no_heavy_library(course, tmp_path):
+    (student,) = students = simulated_class(1)
+    notebook = json.dumps(released(course, CHAPTER))
+    download = saved(tmp_path / "all.zip", {f"sim_{student.account}_1_hw.ipynb": notebook})
+    roster = saved(tmp_path / "class.csv", class_list("canvas", students))
+    for command in (["roster", roster], ["collect", CHAPTER, download], ["grade", CHAPTER], ["export", CHAPTER]):
+        bdt(course, *command)
+    commands = [["--help"], ["timezone", "UTC"], ["late-policy", "10%"], ["due", CHAPTER, "2030-01-31 23:59"]]
+    commands += [["roster", str(roster)], ["collect", CHAPTER, str(download)], ["group", CHAPTER], ["grade", CHAPTER]]
+    commands += [["extend", CHAPTER, student.login, "1d"], ["export"], ["export", CHAPTER]]
+    commands += [["export", CHAPTER, "--format", "canvas"]]
+    printed = subprocess.check_output([sys.executable, "-c", RUN_AND_LIST, json.dumps(commands)], cwd=course, text=True)
+    loaded = [line.split()[2:] for line in printed.splitlines() if line.startswith("Loaded by")]
+    assert loaded[0] == ["--help", "bdt_course", "click"] and len(loaded) == len(commands)
+    assert [(command, heavy) for command, *names in loaded if (heavy := set(names) - set(LIGHT.split()))] == []

@@ -3,14 +3,17 @@
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from bdt_course.exercises.authoring import with_code
-from bdt_course.exercises.key import Key, parse_key
 from bdt_course.exercises.outline import EXERCISE_HEADING
 from bdt_course.grading.limits import Limits
 from bdt_course.grading.names import names_in
 from bdt_course.grading.notebook_file import release_of
+from bdt_course.materials import cases_name, key_path
+
+if TYPE_CHECKING:
+    from bdt_course.exercises.key import Key
 
 
 class Role(Enum):
@@ -179,8 +182,17 @@ class Assignment:
     library: dict[str, bytes] = field(default_factory=dict)
 
     @cached_property
-    def key(self) -> Key | None:
-        return with_code(parse_key(self.key_text)) if self.key_text else None
+    def key(self) -> "Key | None":
+        # These bring in numpy and every kind of exercise. Marks that are only read need neither.
+        from bdt_course.exercises.authoring import with_code
+        from bdt_course.exercises.key import parse_key
+
+        return with_code(parse_key(self.key_text, key_path(Path(), self.name))) if self.key_text else None
+
+    @cached_property
+    def cases(self) -> dict[str, bytes]:
+        """The file of visible cases, which lies beside a chapter's notebook."""
+        return {cases_name(self.name): self.key.for_students().dumps().encode()} if self.key else {}
 
     @property
     def rubrics(self) -> dict[str, list[tuple[float, str]]]:

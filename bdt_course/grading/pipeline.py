@@ -58,7 +58,7 @@ def _grade_notebook(
     reading, released = chosen.reading, chosen.reading.released
     own_files = _files_beside(submission, chosen.path)
     ours = {name: data for name, data in assignment.files.items() if name not in assignment.student_owned}
-    files = layered(assignment.files, own_files, siblings, ours)
+    files = layered(assignment.files, own_files, siblings, ours | assignment.cases)
     trials = try_notebook(assignment, reading, files)
     result.notes += reading.notes + trials.notes
     _settle_by_hand_answers(assignment, reading, trials, result)

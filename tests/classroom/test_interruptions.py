@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from bdt_course.classroom.course.folder import UNFINISHED, Course
-from bdt_course.classroom.grade import whole_class, workers
+from bdt_course.classroom.grade import running, workers
 from bdt_course.classroom.gradebook.opening import open_gradebook
 from bdt_course.classroom.release import publishing
 from bdt_course.cli import app
@@ -53,7 +53,7 @@ def term(tmp_path_factory):
         use_tiny_materials(monkeypatch, top / "materials")
         for module in (workers, publishing):
             monkeypatch.setattr(module, "grade_submission", remembered)
-        monkeypatch.setattr(whole_class, "core_count", lambda: 1)
+        monkeypatch.setattr(running, "core_count", lambda: 1)
         (place := top / "place").mkdir()
         for step in TERM:
             shutil.copytree(place, top / step)

@@ -9,7 +9,7 @@ from bdt_course.classroom.course import digests
 from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.gradebook.opening import open_gradebook
 from bdt_course.classroom.gradebook.reading import read_records
-from bdt_course.classroom.results import feedback
+from bdt_course.grading import feedback
 from tests.course_tools import bdt, hand_in, marks
 from tests.lms_tools import DUE, collect, give_mark, read_list, scores, work
 

@@ -4,11 +4,14 @@ import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from bdt_course.classroom.copying.works import Cells
 from bdt_course.classroom.course.folder import CONFIG_FILE, Course
 from bdt_course.classroom.course.names import is_attempt_id
 from bdt_course.errors import CourseError
+
+if TYPE_CHECKING:
+    from bdt_course.classroom.copying.works import Cells
 
 
 def earlier_terms(course: Course, named: Sequence[Path] = ()) -> dict[str, Path]:
@@ -22,7 +25,16 @@ def earlier_terms(course: Course, named: Sequence[Path] = ()) -> dict[str, Path]
     return {folder.name if names.count(folder.name) == 1 else str(folder): folder for folder in folders}
 
 
-def earlier_records(folder: Path, cells: Cells) -> list[tuple[str, str, str]]:
+def last_change(folder: Path) -> tuple[int, int] | None:
+    """Of a term's gradebook. None if it cannot be reached."""
+    try:
+        found = Path(Course(folder).database.database or "").stat()
+    except (CourseError, OSError):
+        return None
+    return found.st_size, found.st_ctime_ns
+
+
+def earlier_records(folder: Path, cells: "Cells") -> list[tuple[str, str, str]]:
     """Each student's id, login and stored marks, which every format has in the same columns.
 
     An exercise of a chapter is looked for in every assignment.

@@ -1,6 +1,5 @@
 """All that a comparison reads."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -9,7 +8,6 @@ from bdt_course.classroom.copying.earlier import earlier_records, earlier_terms
 from bdt_course.classroom.copying.variants import PUBLIC, add_clues
 from bdt_course.classroom.copying.works import Cells, Origin, Work, library_work, own_files, reference_work
 from bdt_course.classroom.course.folder import Course
-from bdt_course.classroom.course.library import package_files
 from bdt_course.classroom.gradebook.reading import Record
 from bdt_course.classroom.release.loading import Loaded
 from bdt_course.errors import CourseError
@@ -23,7 +21,7 @@ class Gathered:
     """``remarks`` say what could not be compared. A folder that is ``named`` must be readable."""
 
     def __init__(self, course: Course, loaded: Loaded, submissions: Submissions, named: Sequence[Path] = ()) -> None:
-        self._course, self._loaded = course, loaded
+        self._course = course
         self._submissions = {work: each for work, each in submissions.items() if each[1].stored_marks != "[]"}
         self.cells, self.remarks = Cells(loaded.assignment), list[str]()
         if unread := len(submissions) - len(self._submissions):
@@ -40,16 +38,6 @@ class Gathered:
                 if folder in [each.resolve() for each in named]:
                     raise CourseError(remark) from None
                 self.remarks.append(remark)
-
-    def digest(self) -> str:
-        """Changes with anything that could change what is found."""
-        ours = [(work, who, each.fingerprint, each.stored_marks) for work, (who, each) in self._submissions.items()]
-        theirs = [(term, row) for term, rows in self.terms.items() for row in rows]
-        code = package_files(Path(__file__).parent, ["."])
-        digest = hashlib.sha256()
-        for part in (self._loaded.version, code, self._reference.answers, *ours, *theirs):
-            digest.update(ascii(part).encode())
-        return digest.hexdigest()
 
     def works(self) -> list[Work]:
         """The class's, then the earlier terms', then the published ones."""

@@ -1,31 +1,22 @@
-"""Grading a class: what is new or changed goes to the workers, and each result is written as it comes back."""
+"""Grading a class: what is new or changed is graded, and every page is brought up to date."""
 
-import dataclasses
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from bdt_course.classroom.course.files import write_folder
 from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.grade.exchange import copy_secrets
 from bdt_course.classroom.grade.on_time_attempts import bring_back, pass_marks_on
-from bdt_course.classroom.grade.workers import core_count, grade_locally, grade_on_cluster
 from bdt_course.classroom.gradebook.reading import Record, graded_by_another, read_records
 from bdt_course.classroom.gradebook.transactions import Gradebook
-from bdt_course.classroom.gradebook.writing import Recorder
 from bdt_course.classroom.release.editions import edited_since_release
 from bdt_course.classroom.release.loading import Loaded, load_assignment
-from bdt_course.classroom.release.proving import REFERENCE, reference_submission, shortfall
 from bdt_course.classroom.results.class_table import class_table
 from bdt_course.classroom.results.counted import Counted
 from bdt_course.classroom.results.feedback import Feedback
 from bdt_course.classroom.results.lines import Line
-from bdt_course.classroom.results.solutions import after_release
 from bdt_course.errors import CourseError
-from bdt_course.grading.pipeline import layered
-from bdt_course.grading.result import Result
 from bdt_course.grading.sandbox.probe import require_fork, why_no_sandbox
-from bdt_course.grading.submission import Submission, read_submission
 
 
 @dataclass
@@ -65,6 +56,7 @@ def grade_class(
     if summary.released_again:
         # Only now, because it imports nbgrader.
         from bdt_course.classroom.release.publishing import release_chapter
+        from bdt_course.classroom.results.solutions import after_release
 
         with gradebook.begin():
             release_chapter(course, gradebook, name)
@@ -86,14 +78,11 @@ def grade_class(
     del records
     feedback = Feedback(course, loaded)
     if students:
-        assignment = dataclasses.replace(loaded.assignment, sandboxed=sandboxed, environment=course.environment())
-        writer = _Writer(course, gradebook, loaded, students, feedback)
+        # The grader itself is loaded only when there is work for it.
+        from bdt_course.classroom.grade.running import grade_students
+
         progress(0, len(students))
-        if scheduler:
-            results = grade_on_cluster(assignment, writer.submissions(), scheduler)
-        else:
-            results = grade_locally(assignment, writer.submissions(), min(jobs or core_count(), len(students)))
-        for record in writer.write_all(results):
+        for record in grade_students(course, gradebook, loaded, students, feedback, jobs, scheduler, sandboxed):
             summary.students.add(record.student)
             progress(len(summary.students), len(students))
     summary.lines = class_table(course, gradebook, loaded)
@@ -130,53 +119,3 @@ def _is_due(course: Course, loaded: Loaded, counted: Counted, record: Record | N
     return record.fingerprint != loaded.fingerprint(counted.digests.of(record.student)) or not (
         record.problem or all(map(Path.is_file, outputs))
     )
-
-
-class _Writer:
-    """Reads submissions for the workers, and is the one writer of their results."""
-
-    def __init__(
-        self, course: Course, gradebook: Gradebook, loaded: Loaded, students: list[str], feedback: Feedback
-    ) -> None:
-        self._course, self._gradebook, self._loaded, self._students = course, gradebook, loaded, students
-        self._assignment, self._feedback = loaded.assignment, feedback
-        self._recorder = Recorder(gradebook, loaded.assignment.name, loaded.assignment.rubrics)
-        self._shared_files = course.support_files(loaded.assignment.name)
-        self._reference = reference_submission(course, loaded.assignment)
-        self._in_flight: dict[str, str] = {}
-
-    def submissions(self) -> Iterator[Submission]:
-        yield self._reference
-        for student in self._students:
-            folder = self._course.submitted(student, self._assignment.name)
-            submission = read_submission(student, folder, self._course.limits)
-            self._in_flight[student] = submission.digest()
-            yield submission
-
-    def write_all(self, results: Iterator[Result]) -> Iterator[Record]:
-        """Nothing is written until the instructor's own notebook has earned full marks in this sandbox."""
-        held, cleared, withdrawn = [], False, False
-        for result in results:
-            if result.student == REFERENCE:
-                if reason := shortfall(result):
-                    raise CourseError(f"Nothing was graded, because your own solution {reason}")
-                cleared = True
-            else:
-                held.append(result)
-            if cleared and not withdrawn:
-                self._recorder.withdraw(self._students)
-                withdrawn = True
-            while cleared and held:
-                yield self._write(held.pop())
-
-    def _write(self, result: Result) -> Record:
-        course, name, student = self._course, self._assignment.name, result.student
-        work = self._in_flight.pop(student)
-        fingerprint = self._loaded.fingerprint(work)
-        ours = {n: data for n, data in self._shared_files.items() if n not in self._assignment.student_owned}
-        with self._gradebook.begin() as database:
-            write_folder(course.autograded(student, name), {} if result.problem else layered(result.autograded, ours))
-            self._recorder.record(database, result, fingerprint if result.final else "", work, self._loaded.grader)
-            record = read_records(database, name, student)[student]
-            self._feedback.write(record)
-        return record

@@ -14,13 +14,11 @@ from bdt_course.classroom.gradebook.released import StoredNotebook, released_nam
 from bdt_course.classroom.gradebook.transactions import Gradebook
 from bdt_course.classroom.release.editions import readable_edition
 from bdt_course.errors import CourseError
-from bdt_course.exercises.key import parse_key
 from bdt_course.grading.assignment import Assignment, ReleasedNotebook, Role, Slot, gist
 from bdt_course.grading.submission import Submission
 from bdt_course.materials import (
     LIBRARY,
     PACKAGE,
-    cases_name,
     frozen_ids,
     frozen_path,
     key_path,
@@ -83,7 +81,7 @@ def load_assignment(course: Course, gradebook: Gradebook, name: str) -> Loaded:
         for book in assignment.notebooks
         for slot in book.slots
     ]
-    files = Submission("", assignment.files if not assignment.key_text else course.support_files(name)).digest()
+    files = Submission("", assignment.files).digest()
     *limits, passed = dataclasses.astuple(course.limits)
     everything = repr((edition, cells, files, assignment.key_text, assignment.student_owned, (*limits, *passed)))
     return Loaded(assignment, hashlib.sha256(everything.encode()).hexdigest(), remark)
@@ -105,9 +103,7 @@ def chapter_assignment(
     course: Course, notebook: dict[str, Any], key_text: str, name: str, library: dict[str, bytes]
 ) -> Assignment:
     assignment = _assignment(course, name, [ReleasedNotebook.of(name, notebook, {})])
-    visible = parse_key(key_text, key_path(course.root, name)).for_students().dumps().encode()
-    files = {**assignment.files, cases_name(name): visible}
-    return dataclasses.replace(assignment, key_text=key_text, files=files, library=library)
+    return dataclasses.replace(assignment, key_text=key_text, library=library)
 
 
 def student_owned(course: Course, name: str) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
@@ -18,13 +19,14 @@ from bdt_course.classroom.course.times import stamp_in
 from bdt_course.classroom.gradebook.reading import Record
 from bdt_course.classroom.release.loading import Loaded
 from bdt_course.classroom.results.lines import Line
-from bdt_course.classroom.results.right_answers import RightAnswers, own_variant
 from bdt_course.classroom.roster.teams import SECRET
 from bdt_course.grading.assignment import ReleasedNotebook
-from bdt_course.grading.feedback import feedback_page
 from bdt_course.grading.result import Standing
 from bdt_course.grading.submission import TIMESTAMP, Submission
 from bdt_course.materials import PACKAGE
+
+if TYPE_CHECKING:
+    from bdt_course.classroom.results.right_answers import RightAnswers
 
 # The doubts themselves may quote a hidden case.
 _HELD = "The grader has a doubt about this mark, and has asked a person to look at it."
@@ -37,10 +39,12 @@ _NOT_ON_A_PAGE = {"id", "handed_in", "extension", "total", "unmarked", "outdated
 class Feedback:
     def __init__(self, course: Course, loaded: Loaded) -> None:
         self._course, self._loaded, self._assignment = course, loaded, loaded.assignment
-        self._right = RightAnswers(course, loaded.assignment)
 
     def pages(self, record: Record) -> dict[str, bytes]:
         """One for each notebook, by name."""
+        # Here and in ``_right``, so that pages which stand as they are load no templates, Markdown or numpy.
+        from bdt_course.grading.feedback import feedback_page
+
         problem = record.problem or _HELD * bool(record.holds)
         standings = [] if problem else record.standings(self._assignment.rubrics)
         notes = [*filter(None, [record.lateness]), *record.notes]
@@ -116,9 +120,14 @@ class Feedback:
         answers = {}
         for slot in book.slots:
             if slot.name in verdicts and slot.name in record.answers_shown:
-                given = own_variant(self._right.asked(slot.name), verdicts[slot.name], record.login)
-                answers[slot.name] = self._right.html(book, slot, given)
+                answers[slot.name] = self._right.as_judged(book, slot, verdicts[slot.name], record.login)
         return answers
+
+    @cached_property
+    def _right(self) -> "RightAnswers":
+        from bdt_course.classroom.results.right_answers import RightAnswers
+
+        return RightAnswers(self._course, self._assignment)
 
     @cached_property
     def _names(self) -> list[str]:

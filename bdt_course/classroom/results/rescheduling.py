@@ -13,6 +13,9 @@ from bdt_course.classroom.deadlines.dates import set_due
 from bdt_course.classroom.gradebook.released import released_names
 from bdt_course.classroom.gradebook.tables import ASSIGNMENT, NOTEBOOK, RELEASED_NOTEBOOK, SUBMISSION
 from bdt_course.classroom.gradebook.transactions import Gradebook
+from bdt_course.classroom.release.loading import load_assignment
+from bdt_course.classroom.results.class_table import class_table
+from bdt_course.classroom.results.feedback import Feedback
 from bdt_course.classroom.roster.accounts import write_timestamps
 from bdt_course.classroom.roster.people import People
 from bdt_course.classroom.roster.teams import read_teams
@@ -71,11 +74,6 @@ def follow_roster(course: Course, gradebook: Gradebook, joined: Joined) -> None:
 
 
 def _settle(course: Course, gradebook: Gradebook, name: str) -> Sequence[Change]:
-    # These bring in numpy and the exercises, which a command does without until there is graded work.
-    from bdt_course.classroom.release.loading import load_assignment
-    from bdt_course.classroom.results.class_table import class_table
-    from bdt_course.classroom.results.feedback import Feedback
-
     try:
         loaded = load_assignment(course, gradebook, name)
     except CourseError:

@@ -35,6 +35,9 @@ class RightAnswers:
         key = self._assignment.key
         return key.questions.get(name) if key else None
 
+    def as_judged(self, book: ReleasedNotebook, slot: Slot, verdict: Verdict | None, login: str) -> Markup:
+        return self.html(book, slot, own_variant(self.asked(slot.name), verdict, login))
+
     def nobodys_variant(self, name: str) -> dict[str, Any]:
         """The public one. An exercise may be from before there were any, or have so few variants that none is free."""
         asked, key = self.asked(name), self._assignment.key
