@@ -16,6 +16,7 @@ from bdt_course.theory.bayes import posterior
 from bdt_course.theory.cones import simplex_regions
 from bdt_course.theory.inputs import FloatArray
 from bdt_course.theory.likelihood_ratio import ratio_thresholds
+from bdt_course.theory.normal import normal_density
 
 # The ward of the chapter's text. Its numbers are made up.
 STATES = ("bacterial", "viral", "healthy")
@@ -167,8 +168,7 @@ def regions_on_the_simplex(figure: Figure) -> Update:
 
 def _densities(x: ArrayLike) -> FloatArray:
     """N(0, 2²) and N(0, 1), indexed ``[k, x]``."""
-    sds = np.array([[2], [1]])
-    return np.exp(-0.5 * (np.asarray(x) / sds) ** 2) / (sds * np.sqrt(2 * np.pi))
+    return normal_density(x, 0, [[2], [1]])
 
 
 @explorer(

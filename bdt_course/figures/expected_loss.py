@@ -14,6 +14,7 @@ from bdt_course.figures.picture import is_narrow, movable_legend, picture
 from bdt_course.figures.style import DECISION_COLOURS, HATCHES, INK, LINE_STYLES, MARKERS, MUTED, STATE_COLOURS
 from bdt_course.theory.bayes import optimal_decisions, partial_risks, posterior
 from bdt_course.theory.inputs import FloatArray, IntArray
+from bdt_course.theory.normal import normal_density
 from bdt_course.theory.sweeps import threshold_sweep
 
 _MISS = Slider("loss for a miss", (1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 300, 500, 1000), 1)
@@ -60,7 +61,7 @@ def moving_the_cut(figure: Figure) -> Update:
     left, right = figure.subplots(1, 2, width_ratios=(5, 4))
     x = np.linspace(-3.5, 6.5, 201)
     for k, (name, mean) in enumerate((("cancer", 3), ("normal", 0))):
-        left.plot(x, np.exp(-((x - mean) ** 2) / 2) / np.sqrt(2 * np.pi), LINE_STYLES[k], color=STATE_COLOURS[k])
+        left.plot(x, normal_density(x, mean), LINE_STYLES[k], color=STATE_COLOURS[k])
         left.text(mean + (2 if mean else -2), 0.3, name, ha="center")
     left.set(xlim=(-3.5, 6.5), ylim=(0, 0.45), xlabel="marker x", ylabel="density p(x | k)")
     left.set_title("Say cancer in the shaded region")

@@ -14,15 +14,12 @@ from bdt_course.figures.picture import picture
 from bdt_course.figures.style import FAINT, INK, LINE_STYLES, MARKERS, MUTED, STATE_COLOURS
 from bdt_course.theory.generative import NormalModel, fit_normal_model, novelty_threshold
 from bdt_course.theory.inputs import FloatArray, IntArray
+from bdt_course.theory.normal import normal_density
 
 MARKER_LEVELS = np.array([[3.0], [5], [7], [0], [0], [2], [4], [4]])
 MARKER_STATES = np.array([0, 0, 0, 1, 1, 1, 1, 1])
 
 _STATES = ("sick", "healthy")
-
-
-def _normal(x: FloatArray, mean: float, variance: float) -> FloatArray:
-    return np.exp(-((x - mean) ** 2) / (2 * variance)) / np.sqrt(2 * np.pi * variance)
 
 
 def fit_logistic(points: FloatArray, states: IntArray, penalty: float) -> FloatArray:
@@ -73,8 +70,8 @@ def three_approaches(figure: Figure) -> None:
 
 def hormone_counts(levels: ArrayLike, patients: float, place: float) -> FloatArray:
     """Patients per unit of level, indexed ``[k, x]``: 50 sick near 5, some more at ``place``, 100 healthy near 7."""
-    xs = np.asarray(levels, dtype=float)
-    return np.array([50 * _normal(xs, 5, 1) + patients * _normal(xs, place, 0.25), 100 * _normal(xs, 7, 1)])
+    sick = 50 * normal_density(levels, 5) + patients * normal_density(levels, place, 0.5)
+    return np.array([sick, 100 * normal_density(levels, 7)])
 
 
 def one_normal_each(patients: float, place: float) -> NormalModel:

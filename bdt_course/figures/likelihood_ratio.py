@@ -19,6 +19,7 @@ from bdt_course.theory.likelihood_ratio import (
     ratio_intervals,
     ratio_thresholds,
 )
+from bdt_course.theory.normal import normal_density
 
 _HEIGHT = "share / p(x | healthy)"
 _RATIO = "likelihood ratio γ"
@@ -133,10 +134,6 @@ def two_decisions(figure: Figure) -> None:
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
 
 
-def _log_normal(x: FloatArray, mean: float, sd: float) -> FloatArray:
-    return -0.5 * ((x - mean) / sd) ** 2 - np.log(sd * np.sqrt(2 * np.pi))
-
-
 @explorer(
     "Three plots against temperature: the densities of the sick and the healthy, the log likelihood ratio with "
     "the two thresholds as level lines, and a strip with the best decision. With equal spreads the log ratio is a "
@@ -151,7 +148,7 @@ def _log_normal(x: FloatArray, mean: float, sd: float) -> FloatArray:
 def back_to_temperature(figure: Figure) -> Update:
     top, middle, strip = figure.subplots(3, 1, sharex=True, height_ratios=(3, 5, 0.8))
     x, fine = np.linspace(34, 41, 141), np.linspace(34, 41, 1401)
-    top.plot(x, np.exp(_log_normal(x, 37, 0.5)), LINE_STYLES[1], color=STATE_COLOURS[1], label="healthy")
+    top.plot(x, normal_density(x, 37, 0.5), LINE_STYLES[1], color=STATE_COLOURS[1], label="healthy")
     (density,) = top.plot([], [], LINE_STYLES[0], color=STATE_COLOURS[0], label="sick")
     top.set(ylim=(0, 1.4), ylabel="density (per °C)")
     (curve,) = middle.plot([], [], color=INK, label="log γ(x)")
@@ -165,8 +162,8 @@ def back_to_temperature(figure: Figure) -> Update:
 
     def update(spread: float, prior: float) -> list[Artist]:
         priors = [prior, 1 - prior]
-        logs = _log_normal(fine, 38, spread) - _log_normal(fine, 37, 0.5)
-        density.set_data(x, np.exp(_log_normal(x, 38, spread)))
+        logs = np.log(normal_density(fine, 38, spread) / normal_density(fine, 37, 0.5))
+        density.set_data(x, normal_density(x, 38, spread))
         curve.set_data(x, logs[::10])
         low, high = np.log(ratio_thresholds(priors, clinic.LOSS)[0])
         levels.set_data([34, 41, np.nan, 34, 41], [low, low, np.nan, high, high])

@@ -13,7 +13,13 @@ from bdt_course.figures.picture import is_narrow, movable_legend, picture
 from bdt_course.figures.style import DECISION_COLOURS, FAINT, HATCHES, INK, LINE_STYLES, MUTED, STATE_COLOURS
 from bdt_course.theory.classification import zero_one_loss
 from bdt_course.theory.inputs import FloatArray
-from bdt_course.theory.normal import gaussian_bayes_error, gaussian_boundaries, gaussian_regions, gaussian_risk
+from bdt_course.theory.normal import (
+    gaussian_bayes_error,
+    gaussian_boundaries,
+    gaussian_regions,
+    gaussian_risk,
+    normal_density,
+)
 
 # Means, standard deviations and prior. The apples' weights, in grams, are made up.
 APPLES = ((120, 170), (20, 20), (0.75, 0.25))
@@ -23,9 +29,7 @@ _LOSS = zero_one_loss(2)
 
 def _joints(x: FloatArray, means: ArrayLike, sds: ArrayLike, prior: ArrayLike) -> FloatArray:
     """Indexed ``[k, x]``."""
-    spread = np.asarray(sds)
-    z = (x[:, None] - np.asarray(means)) / spread
-    return (np.exp(-(z**2) / 2) / (spread * np.sqrt(2 * np.pi)) * np.asarray(prior)).T
+    return (normal_density(x[:, None], means, sds) * np.asarray(prior)).T
 
 
 def _draw_joints(axes: Axes, x: FloatArray, joints: FloatArray, names: tuple[str, str]) -> list[Artist]:

@@ -14,6 +14,7 @@ from bdt_course.figures.explorer import Update, explorer
 from bdt_course.figures.picture import is_narrow, movable_legend, picture
 from bdt_course.figures.style import HATCHES, INK, LINE_STYLES, MUTED, REJECT_COLOUR, STATE_COLOURS
 from bdt_course.theory.inputs import BoolArray, FloatArray
+from bdt_course.theory.normal import normal_density
 from bdt_course.theory.reject import reject_band
 from bdt_course.theory.sweeps import ErrorRejectCurve, error_reject_curve
 
@@ -59,7 +60,7 @@ def the_band(figure: Figure) -> Update:
     for k, mean in enumerate((1, -1)):
         look = {"color": STATE_COLOURS[k], "ls": LINE_STYLES[k]}
         left.plot(x, expit(2 * mean * x), **look)
-        right.plot(x, np.exp(-((x - mean) ** 2) / 2) / np.sqrt(8 * np.pi), **look)
+        right.plot(x, normal_density(x, mean) / 2, **look)
         left.text(3.1 * mean, 1.03, f"state {k}", ha="center")
         right.text(2.9 * mean, 0.13, f"state {k}", ha="center")
     left.set(xlim=(-4, 4), ylim=(0, 1.12), xlabel="observation x", ylabel="posterior p(k | x)")

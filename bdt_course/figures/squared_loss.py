@@ -15,6 +15,7 @@ from bdt_course.figures.explorer import Explorer, Update, explorer
 from bdt_course.figures.picture import is_narrow, movable_legend, picture
 from bdt_course.figures.style import DECISION_COLOURS, FAINT, HATCHES, INK, LINE_STYLES, MARKERS, MUTED, STATE_COLOURS
 from bdt_course.theory.inputs import FloatArray
+from bdt_course.theory.normal import normal_density
 from bdt_course.theory.regression import conditional_means, conditional_variances
 
 _TARGET, _ESTIMATE = STATE_COLOURS[1], STATE_COLOURS[0]
@@ -104,10 +105,9 @@ def slices(figure: Figure) -> Update:
     def update(x: float, noise: str) -> list[Artist]:
         mean, deviation = wave_mean(x), wave_deviation(x)
         weights, means, deviations = NOISES[noise]
-        scores = ((t[:, None] - mean) / deviation - means) / deviations
         cases.set_data(*samples[noise])
         cut.set_xdata([x, x])
-        density.set_data(np.exp(-(scores**2) / 2) @ (weights / deviations) / (deviation * np.sqrt(2 * np.pi)), t)
+        density.set_data(normal_density(t[:, None], mean + deviation * means, deviation * deviations) @ weights, t)
         parabola.set_data((t - mean) ** 2 + deviation**2, t)
         for level in levels:
             level.set_ydata([mean, mean])

@@ -18,8 +18,9 @@ from bdt_course.theory.inputs import (
     as_masses,
     as_numbers,
     as_prior,
+    check_one_length,
 )
-from bdt_course.theory.large_tables import argmin_of_rows, in_blocks, product
+from bdt_course.theory.large_tables import argmin_of_rows, in_blocks, product, row_sums
 
 __all__ = [
     "average_loss",
@@ -47,17 +48,8 @@ def posterior(likelihood: ArrayLike, prior: ArrayLike) -> FloatArray:
     """
     likelihood = as_masses(likelihood, "likelihood", (1, 2))
     prior = as_prior(prior, states=likelihood.shape[-1])
-    joint = likelihood * prior
-    evidence = joint @ np.ones(len(prior))
-    if np.min(evidence, initial=1) < 1e-290:
-        # Only ratios within a row matter, so a row near underflow can be scaled up before it is multiplied.
-        possible = np.where(prior > 0, likelihood, 0)
-        largest = possible.max(axis=-1, keepdims=True)
-        if not largest.all():
-            raise ValueError(f"likelihood and prior give observation {largest.argmin()} probability 0")
-        joint = possible / largest * prior
-        evidence = joint.sum(axis=-1)
-    joint /= evidence[..., None]
+    joint = _clear_of_underflow(likelihood, prior) * prior
+    joint /= row_sums(joint)
     return joint
 
 
@@ -83,7 +75,7 @@ def optimal_decisions(weights: ArrayLike, loss: ArrayLike) -> BoolArray:
            [ True, False, False]])
     """
     weights = as_masses(weights, "weights", (1, 2))
-    risks = product(weights, _regret(as_loss(loss, states=weights.shape[-1])))
+    risks = product(weights, regret(as_loss(loss, states=weights.shape[-1])))
     return risks <= risks.min(axis=-1, keepdims=True) * (1 + TIE_TOLERANCE)
 
 
@@ -144,17 +136,26 @@ def average_loss(states: ArrayLike, decisions: ArrayLike, loss: ArrayLike) -> fl
     """
     loss = as_loss(loss)
     states, decisions = as_indices(states, "states", loss.shape[0]), as_indices(decisions, "decisions", loss.shape[1])
-    if len(states) != len(decisions) or len(states) == 0:
-        lengths = f"{len(states)} and {len(decisions)}"
-        raise ValueError(f"states and decisions must have one length, above 0, but have {lengths}")
+    check_one_length(states=states, decisions=decisions)
     return float(loss[states, decisions].mean())
 
 
-def _regret(loss: FloatArray) -> FloatArray:
-    """Shifting a row of the loss changes no decision, and sums of terms of one sign cannot cancel."""
+def regret(loss: FloatArray) -> FloatArray:
+    """Each loss less the least in its state. It leads to the same decisions, and in its sums nothing can cancel."""
     return loss - loss.min(axis=1, keepdims=True)
+
+
+def _clear_of_underflow(likelihood: FloatArray, prior: FloatArray) -> FloatArray:
+    """Only the ratios within a row matter, so tiny rows can be scaled up before they are multiplied."""
+    if np.min(likelihood @ prior, initial=1) >= 1e-290:
+        return likelihood
+    possible = np.where(prior > 0, likelihood, 0)
+    largest = possible.max(axis=-1, keepdims=True)
+    if not largest.all():
+        raise ValueError(f"likelihood and prior give observation {largest.argmin()} probability 0")
+    return possible / largest
 
 
 def _tie_breaking(loss: FloatArray) -> FloatArray:
     """The regret, with each decision a shade dearer than the one before, so that the first wins a tie."""
-    return _regret(loss) * (1 + TIE_TOLERANCE * np.arange(loss.shape[1]) / loss.shape[1])
+    return regret(loss) * (1 + TIE_TOLERANCE * np.arange(loss.shape[1]) / loss.shape[1])

@@ -12,11 +12,14 @@ from bdt_course.theory.bayes import posterior
 from bdt_course.theory.inputs import (
     FloatArray,
     IntArray,
+    as_count,
     as_distributions,
     as_indices,
     as_masses,
     as_numbers,
+    as_prior,
     as_scalar,
+    check_one_length,
 )
 
 __all__ = [
@@ -50,13 +53,11 @@ def reliability(reports: ArrayLike, outcomes: ArrayLike, bins: int = 10) -> Reli
     Reliability(reported=array([0.25, 0.75]), observed=array([0.5, 1. ]), cases=array([2, 2]))
     """
     reports, outcomes = as_masses(reports, "reports", 1), as_indices(outcomes, "outcomes", 2)
-    _check_lengths("reports", len(reports), "outcomes", len(outcomes))
+    check_one_length(reports=reports, outcomes=outcomes)
     if reports.max() > 1:
         raise ValueError(f"reports must be probabilities, but one is {reports.max():.17g}")
-    count = as_scalar(bins, "bins")
-    if count < 1 or not count.is_integer():
-        raise ValueError(f"bins must be a whole number from 1 up, not {count:g}")
-    place = np.searchsorted(np.arange(1, count) / count, reports, side="right")
+    bins = as_count(bins, "bins", least=1)
+    place = np.searchsorted(np.arange(1, bins) / bins, reports, side="right")
     cases = np.bincount(place)
     used = cases > 0
     reported, observed = (np.bincount(place, values)[used] / cases[used] for values in (reports, outcomes))
@@ -152,8 +153,8 @@ def shift_prior(forecast: ArrayLike, old_prior: ArrayLike, new_prior: ArrayLike)
     array([0.5, 0.5])
     """
     forecast = as_distributions(forecast, "forecast")
-    old = _as_prior(old_prior, "old_prior", forecast)
-    new = _as_prior(new_prior, "new_prior", forecast)
+    old = as_prior(old_prior, forecast.shape[-1], "old_prior")
+    new = as_prior(new_prior, forecast.shape[-1], "new_prior")
     if (new[old == 0] > 0).any():
         raise ValueError("old_prior rules out a state that new_prior allows, so its likelihood is unknown")
     if not (forecast @ (new > 0)).all():
@@ -171,7 +172,7 @@ def estimate_shifted_prior(forecast: ArrayLike, old_prior: ArrayLike) -> FloatAr
     array([0.25, 0.75])
     """
     forecast = as_distributions(forecast, "forecast", 2)
-    prior = _as_prior(old_prior, "old_prior", forecast)
+    prior = as_prior(old_prior, forecast.shape[-1], "old_prior")
     likelihood = _relative_likelihood(forecast, prior)
     if len(forecast) == 0 or not (likelihood @ prior).all():
         raise ValueError("forecast needs at least one row, and each must allow a state that old_prior allows")
@@ -185,15 +186,10 @@ def estimate_shifted_prior(forecast: ArrayLike, old_prior: ArrayLike) -> FloatAr
     raise ValueError("forecast says too little about the states for the estimate of the prior to settle")
 
 
-def _check_lengths(name: str, length: int, other_name: str, other_length: int) -> None:
-    if length != other_length or length == 0:
-        raise ValueError(f"{name} and {other_name} must have one length, above 0, but have {length} and {other_length}")
-
-
 def _truth(table: FloatArray, name: str, states: ArrayLike) -> tuple[IntArray, IntArray]:
     """The index of each row's entry for its true state."""
     states = as_indices(states, "states", table.shape[1])
-    _check_lengths(name, len(table), "states", len(states))
+    check_one_length(**{name: table}, states=states)
     return np.arange(len(table)), states
 
 
@@ -210,13 +206,6 @@ def _softened(logits: FloatArray, temperature: float) -> FloatArray:
     with np.errstate(over="ignore"):
         weights = np.exp(logits / temperature)
     return weights / weights.sum(axis=-1, keepdims=True)
-
-
-def _as_prior(prior: ArrayLike, name: str, forecast: FloatArray) -> FloatArray:
-    prior = as_distributions(prior, name, 1)
-    if len(prior) != forecast.shape[-1]:
-        raise ValueError(f"{name} has {len(prior)} entries, but forecast has {forecast.shape[-1]} states")
-    return prior
 
 
 def _relative_likelihood(forecast: FloatArray, prior: FloatArray) -> FloatArray:

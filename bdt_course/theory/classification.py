@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bdt_course.theory.bayes import TIE_TOLERANCE, risk
-from bdt_course.theory.inputs import FloatArray, IntArray, as_joint, as_masses, as_scalar
+from bdt_course.theory.inputs import FloatArray, IntArray, as_count, as_joint, as_masses
 
 __all__ = ["bayes_error", "error_probability", "map_decisions", "zero_one_loss"]
 
@@ -19,10 +19,7 @@ def zero_one_loss(states: int) -> FloatArray:
     array([[0., 1.],
            [1., 0.]])
     """
-    count = as_scalar(states, "states")
-    if count < 1 or not count.is_integer():
-        raise ValueError(f"states must be a whole number from 1 up, not {count:g}")
-    return 1 - np.eye(int(count))
+    return 1 - np.eye(as_count(states, "states", least=1))
 
 
 def map_decisions(weights: ArrayLike) -> IntArray:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bdt_course.theory.generative import as_means, as_points, cholesky_factor, log_prior
+from bdt_course.theory.generative import as_means, as_points, cholesky_factor, cholesky_factors, log_prior
 from bdt_course.theory.inputs import FloatArray, IntArray, as_finite
 
 __all__ = ["Discriminants", "bit_discriminants", "linear_discriminants", "quadratic_discriminants", "quadratic_lift"]
@@ -88,15 +88,12 @@ def quadratic_discriminants(means: ArrayLike, covariances: ArrayLike, prior: Arr
     """
     means = as_means(means)
     states, features = means.shape
-    covariances = as_finite(covariances, "covariances", 3)
-    if len(covariances) != states:
-        raise ValueError(f"covariances has {len(covariances)} matrices, but there are {states} states")
+    factors = cholesky_factors(covariances, states, features)
     first, second = np.triu_indices(features)
     # A product of two different features occurs twice in a quadratic form, and once in the lift.
     occurrences = np.where(first == second, 1, 2)
     weights, offsets = [], log_prior(prior, states) - features * np.log(2 * np.pi) / 2
-    for k, mean in enumerate(means):
-        factor = cholesky_factor(covariances[k], f"covariances[{k}]", features)
+    for k, (mean, factor) in enumerate(zip(means, factors, strict=True)):
         whiten = np.linalg.inv(factor)
         precision = whiten.T @ whiten
         weights.append(np.concatenate([precision @ mean, -occurrences * precision[first, second] / 2]))

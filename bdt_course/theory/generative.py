@@ -8,7 +8,18 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bdt_course.theory.inputs import FloatArray, IntArray, as_finite, as_indices, as_numbers, as_prior, as_scalar
+from bdt_course.theory.inputs import (
+    FloatArray,
+    IntArray,
+    as_count,
+    as_finite,
+    as_indices,
+    as_logs,
+    as_numbers,
+    as_prior,
+    as_scalar,
+    check_one_length,
+)
 
 __all__ = ["NormalModel", "evidence_from_logs", "fit_normal_model", "novelty_threshold", "posterior_from_logs"]
 
@@ -53,14 +64,9 @@ class NormalModel:
 
     def __init__(self, prior: ArrayLike, means: ArrayLike, covariances: ArrayLike) -> None:
         self.means = as_means(means).copy()
-        states, features = self.means.shape
-        self.prior = as_prior(prior, states).copy()
+        self.prior = as_prior(prior, len(self.means)).copy()
         self.covariances = as_finite(covariances, "covariances", 3).copy()
-        if len(self.covariances) != states:
-            raise ValueError(f"covariances has {len(self.covariances)} matrices, but there are {states} states")
-        self._factors = np.array(
-            [cholesky_factor(matrix, f"covariances[{k}]", features) for k, matrix in enumerate(self.covariances)]
-        )
+        self._factors = cholesky_factors(self.covariances, *self.means.shape)
         self._whiteners = np.linalg.inv(self._factors)
         # The factors would not follow a change to these.
         for table in (self.prior, self.means, self.covariances):
@@ -93,9 +99,7 @@ class NormalModel:
 
     def sample(self, count: int, rng: np.random.Generator | int) -> tuple[FloatArray, IntArray]:
         """Draw ``points[case, feature]`` and ``states[case]`` from the joint, given a generator or a seed."""
-        if not isinstance(count, int | np.integer) or count < 0:
-            raise ValueError(f"count must be a whole number, 0 or more, not {count!r}")
-        rng = np.random.default_rng(rng)
+        count, rng = as_count(count, "count"), np.random.default_rng(rng)
         states = rng.choice(len(self.prior), size=count, p=self.prior / self.prior.sum())
         points = rng.standard_normal((count, self.means.shape[1]))
         for k, (mean, factor) in enumerate(zip(self.means, self._factors, strict=True)):
@@ -119,8 +123,7 @@ def fit_normal_model(
     (array([0.375, 0.625]), array([5., 2.]), array([3., 3.]))
     """
     points, states = as_points(points), as_numbers(states, "states", 1)
-    if len(states) != len(points) or len(points) == 0:
-        raise ValueError(f"points and states must have one length, above 0, but have {len(points)} and {len(states)}")
+    check_one_length(points=points, states=states)
     if covariance not in ("separate", "shared", "diagonal"):
         raise ValueError(f"covariance must be 'separate', 'shared' or 'diagonal', not {covariance!r}")
     if (ridge := as_scalar(ridge, "ridge")) < 0:
@@ -152,7 +155,7 @@ def novelty_threshold(scores: ArrayLike, rate: float) -> float:
     >>> novelty_threshold([-3, -9, -1, -7, -2, -5, -4, -8, -6], 0.2)
     -8.0
     """
-    scores = _as_logs(scores, "scores", 1)
+    scores = as_logs(scores, "scores", 1)
     if not 0 <= (rate := as_scalar(rate, "rate")) < 1:
         raise ValueError(f"rate must be at least 0 and below 1, but it is {rate:g}")
     # In floating point 0.29 * 100 falls just short of 29.
@@ -197,6 +200,13 @@ def cholesky_factor(covariance: ArrayLike, name: str, features: int) -> FloatArr
     raise ValueError(f"{name} must be positive definite")
 
 
+def cholesky_factors(covariances: ArrayLike, states: int, features: int) -> FloatArray:
+    matrices = as_finite(covariances, "covariances", 3)
+    if len(matrices) != states:
+        raise ValueError(f"covariances has {len(matrices)} matrices, but there are {states} states")
+    return np.array([cholesky_factor(matrix, f"covariances[{k}]", features) for k, matrix in enumerate(matrices)])
+
+
 def _mean_and_scatter(points: FloatArray) -> tuple[FloatArray, FloatArray]:
     # Measured from one of the points, so that a constant feature has a variance of exactly 0.
     shifted = points - points[0]
@@ -205,16 +215,9 @@ def _mean_and_scatter(points: FloatArray) -> tuple[FloatArray, FloatArray]:
     return points[0] + shift, shifted.T @ shifted / len(points)
 
 
-def _as_logs(values: ArrayLike, name: str, ndim: int | tuple[int, ...]) -> FloatArray:
-    array = as_numbers(values, name, ndim).astype(float, copy=False)
-    if not (array < np.inf).all():
-        raise ValueError(f"{name} contains NaN or +infinity")
-    return array
-
-
 def _scaled_joint(log_likelihood: ArrayLike, prior: ArrayLike) -> tuple[FloatArray, FloatArray]:
     """Each row of the joint, divided by the likelihood of its likeliest possible state; and that divisor's log."""
-    logs = _as_logs(log_likelihood, "log_likelihood", (1, 2))
+    logs = as_logs(log_likelihood, "log_likelihood", (1, 2))
     prior = as_prior(prior, logs.shape[-1])
     logs = np.where(prior > 0, logs, -np.inf)
     largest = logs.max(axis=-1)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bdt_course.theory.bayes import bayes_strategy, decide
+from bdt_course.theory.bayes import bayes_strategy, decide, regret
 from bdt_course.theory.inputs import as_distributions, as_joint, as_loss
 
 __all__ = ["risk_without_observing", "value_of_information", "value_of_perfect_information"]
@@ -45,5 +45,4 @@ def value_of_perfect_information(prior: ArrayLike, loss: ArrayLike) -> float:
     1.5
     """
     prior = as_distributions(prior, "prior", 1)
-    loss = as_loss(loss, states=len(prior))
-    return risk_without_observing(prior, loss - loss.min(axis=1, keepdims=True))
+    return risk_without_observing(prior, regret(as_loss(loss, states=len(prior))))

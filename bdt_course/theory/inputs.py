@@ -1,5 +1,6 @@
 """Turning what callers pass into checked arrays. Every error names the argument at fault."""
 
+from collections.abc import Sized
 from typing import Any
 
 import numpy as np
@@ -41,6 +42,21 @@ def as_scalar(value: ArrayLike, name: str) -> float:
     return float(as_finite(value, name, 0))
 
 
+def as_count(value: ArrayLike, name: str, least: int = 0) -> int:
+    number = as_scalar(value, name)
+    if number < least or not number.is_integer():
+        raise ValueError(f"{name} must be a whole number, {least} or more, not {number:g}")
+    return int(number)
+
+
+def as_logs(values: ArrayLike, name: str, ndim: int | tuple[int, ...]) -> FloatArray:
+    """Logarithms of finite numbers, so minus infinity is allowed."""
+    array = as_numbers(values, name, ndim).astype(float, copy=False)
+    if not (array < np.inf).all():
+        raise ValueError(f"{name} contains NaN or plus infinity")
+    return array
+
+
 def as_masses(values: ArrayLike, name: str, ndim: int | tuple[int, ...] | None = None) -> FloatArray:
     """Finite numbers, none negative."""
     array = as_finite(values, name, ndim)
@@ -62,11 +78,23 @@ def as_distributions(values: ArrayLike, name: str, ndim: int | tuple[int, ...] =
     return array
 
 
-def as_prior(prior: ArrayLike, states: int) -> FloatArray:
-    array = as_distributions(prior, "prior", 1)
+def as_prior(prior: ArrayLike, states: int, name: str = "prior") -> FloatArray:
+    array = as_distributions(prior, name, 1)
     if len(array) != states:
-        raise ValueError(f"prior has {len(array)} entries, but there are {states} states")
+        raise ValueError(f"{name} has {len(array)} entries, but there are {states} states")
     return array
+
+
+def as_likelihood(likelihood: ArrayLike, states: int | None = None) -> FloatArray:
+    """A whole table of p(x | k), with its columns scaled to sum to exactly 1."""
+    array = as_masses(likelihood, "likelihood", 2)
+    if array.size == 0 or states not in (None, array.shape[1]):
+        raise ValueError(f"likelihood needs rows and {states or 'some'} columns, but its shape is {array.shape}")
+    totals = array.sum(axis=0)
+    worst = totals[np.abs(totals - 1).argmax()]
+    if abs(worst - 1) > SUM_TOLERANCE:
+        raise ValueError(f"each column of likelihood must sum to 1, but a sum is {worst:g} (columns are states)")
+    return array / totals
 
 
 def as_joint(joint: ArrayLike) -> FloatArray:
@@ -93,3 +121,11 @@ def as_indices(values: ArrayLike, name: str, count: int) -> IntArray:
     if array.size and not (array.min() >= 0 and array.max() < count):
         raise ValueError(f"{name} must lie in 0..{count - 1}, but it spans {array.min():g}..{array.max():g}")
     return array.astype(np.intp, copy=False)
+
+
+def check_one_length(**arrays: Sized) -> None:
+    """Each holds an entry for every case, and there is at least one case."""
+    lengths = [len(array) for array in arrays.values()]
+    if len(set(lengths)) > 1 or 0 in lengths:
+        names, found = " and ".join(arrays), " and ".join(map(str, lengths))
+        raise ValueError(f"{names} must have one length, above 0, but have {found}")

@@ -30,6 +30,11 @@ def product(left: FloatArray, right: FloatArray) -> FloatArray:
     return (right.T @ left.T).T
 
 
+def row_sums(table: FloatArray) -> FloatArray:
+    """``table.sum(axis=-1, keepdims=True)``, which is several times slower over short rows."""
+    return (table @ np.ones(table.shape[-1]))[..., None]
+
+
 def argmin_of_rows(table: FloatArray) -> IntArray:
     """``table.argmin(axis=-1)``: rank the columns from last to first, and take the top rank among the least."""
     count = table.shape[-1]
@@ -37,7 +42,7 @@ def argmin_of_rows(table: FloatArray) -> IntArray:
     return (count - ((table == table.min(axis=-1, keepdims=True)) * ranks).max(axis=-1)).astype(np.intp)
 
 
-def counts_in_blocks(scores: NDArray[Any], marks: BoolArray) -> Iterator[tuple[FloatArray, IntArray, IntArray]]:
+def _counts_in_blocks(scores: NDArray[Any], marks: BoolArray) -> Iterator[tuple[FloatArray, IntArray, IntArray]]:
     """Infinity and each distinct score, falling, with how many marked and unmarked cases score at least that."""
     yield np.array([np.inf]), np.zeros(1, np.intp), np.zeros(1, np.intp)
     # Counts are read only at the end of a run of equal scores, so the sort need not be stable.
@@ -55,7 +60,21 @@ def counts_in_blocks(scores: NDArray[Any], marks: BoolArray) -> Iterator[tuple[F
 
 
 def counts_at_thresholds(scores: NDArray[Any], marks: BoolArray) -> list[NDArray[Any]]:
-    """The blocks of ``counts_in_blocks``, joined."""
-    columns = list(zip(*counts_in_blocks(scores, marks), strict=True))
+    """The blocks of ``_counts_in_blocks``, joined."""
+    columns = list(zip(*_counts_in_blocks(scores, marks), strict=True))
     # Each column's blocks are let go as soon as they are joined.
     return [np.concatenate(columns.pop(0)) for _ in range(3)]
+
+
+def cheapest_threshold(
+    scores: NDArray[Any], marks: BoolArray, cost: Callable[[IntArray, IntArray], FloatArray], tolerance: float
+) -> tuple[float, float]:
+    """Of ``counts_at_thresholds``, the first threshold at which ``cost(marked, unmarked)`` is least, and that cost."""
+    best, least = np.inf, np.inf
+    for thresholds, marked, unmarked in _counts_in_blocks(scores, marks):
+        costs = cost(marked, unmarked)
+        tied = costs.min(initial=np.inf) * (1 + tolerance)
+        if tied < least:
+            first = np.argmax(costs <= tied)
+            best, least = thresholds[first], costs[first]
+    return float(best), float(least)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bdt_course.theory.bayes import TIE_TOLERANCE
-from bdt_course.theory.inputs import FloatArray, IntArray, as_loss, as_masses, as_numbers, as_prior
+from bdt_course.theory.inputs import FloatArray, IntArray, as_logs, as_loss, as_masses, as_numbers, as_prior
 
 __all__ = [
     "decide_from_log_ratio",
@@ -39,9 +39,7 @@ def log_likelihood_ratio(log_likelihood: ArrayLike) -> FloatArray:
     >>> log_likelihood_ratio([[-800, -760.5], [-3, -np.inf]])
     array([-39.5,   inf])
     """
-    logs = as_numbers(log_likelihood, "log_likelihood", (1, 2)).astype(float, copy=False)
-    if not (logs < np.inf).all():
-        raise ValueError("log_likelihood contains NaN or plus infinity")
+    logs = as_logs(log_likelihood, "log_likelihood", (1, 2))
     top, bottom = _two_columns(logs, "log_likelihood", impossible=-np.inf)
     return top - bottom
 

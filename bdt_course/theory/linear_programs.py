@@ -27,7 +27,7 @@ def linear_program(
     b_ub: ArrayLike | None = None,
     A_eq: ArrayLike | None = None,
     b_eq: ArrayLike | None = None,
-    bounds: ArrayLike | tuple[float | None, float | None] = (0, None),
+    bounds: ArrayLike | tuple[float | None, float | None] | None = (0, None),
 ) -> Optimum:
     """Minimize ``c @ x``, subject to ``A_ub @ x <= b_ub`` and ``A_eq @ x == b_eq``. It is an error if no x is best.
 
@@ -95,9 +95,13 @@ def _constraints(matrix: ArrayLike | None, sides: ArrayLike | None, kind: str, u
 
 
 def _bound_constraints(bounds: object, unknowns: int) -> FloatArray:
+    advice = f"bounds must be one pair (low, high), or {unknowns} of them"
     try:
-        low, high = np.broadcast_to(np.array(bounds, dtype=float), (unknowns, 2)).T
+        pairs = np.array((0, None) if bounds is None else bounds, dtype=float)
     except (TypeError, ValueError):
-        raise ValueError(f"bounds must be one pair (low, high), or {unknowns} of them") from None
+        raise ValueError(advice) from None
+    if pairs.shape not in ((2,), (1, 2), (unknowns, 2)):
+        raise ValueError(advice)
+    low, high = np.broadcast_to(pairs, (unknowns, 2)).T
     rows = np.vstack([np.column_stack([-np.eye(unknowns), -low]), np.column_stack([np.eye(unknowns), high])])
     return rows[np.isfinite(rows[:, -1])]

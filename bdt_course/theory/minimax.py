@@ -12,12 +12,11 @@ from numpy.typing import ArrayLike
 
 from bdt_course.theory.bayes import TIE_TOLERANCE, optimal_decisions, risk
 from bdt_course.theory.inputs import (
-    SUM_TOLERANCE,
     FloatArray,
     IntArray,
     as_distributions,
+    as_likelihood,
     as_loss,
-    as_masses,
     as_scalar,
 )
 
@@ -41,7 +40,7 @@ def state_risks(likelihood: ArrayLike, loss: ArrayLike, strategy: ArrayLike) -> 
     >>> state_risks([[0.25, 0.875], [0.75, 0.125]], [[10, 2, 0], [0, 5, 10]], [0, 2])
     array([2.5 , 1.25])
     """
-    likelihood = _as_likelihood(likelihood)
+    likelihood = as_likelihood(likelihood)
     loss = as_loss(loss, states=likelihood.shape[1])
     return np.array([risk(likelihood[:, [k]], loss[[k]], strategy) for k in range(len(loss))])
 
@@ -52,7 +51,7 @@ def risk_against_prior(likelihood: ArrayLike, loss: ArrayLike, priors: ArrayLike
     >>> risk_against_prior([[0.25, 0.875], [0.75, 0.125]], [[0, 1], [1, 0]], [[1, 0], [0.5, 0.5]])
     array([0.    , 0.1875])
     """
-    likelihood = _as_likelihood(likelihood)
+    likelihood = as_likelihood(likelihood)
     loss = as_loss(loss, states=likelihood.shape[1])
     priors = as_distributions(priors, "priors", 2)
     if priors.shape[1] != len(loss):
@@ -70,7 +69,7 @@ def minimax_solution(likelihood: ArrayLike, loss: ArrayLike) -> MinimaxSolution:
     >>> strategy, prior, round(value, 6)
     (array([[0.75, 0.25]]), array([0.25, 0.75]), 0.75)
     """
-    likelihood = _as_likelihood(likelihood)
+    likelihood = as_likelihood(likelihood)
     loss = as_loss(loss, states=likelihood.shape[1])
     # The solver's tolerances are absolute, so choose units in which the answer lies between 0 and 1:
     # it is no less than if we knew the state, and no more than if we always took one decision.
@@ -90,7 +89,7 @@ def neyman_pearson_test(likelihood: ArrayLike, size: float) -> FloatArray:
     >>> neyman_pearson_test([[0.25, 0.875], [0.75, 0.125]], 0.0625)
     array([0. , 0.5])
     """
-    likelihood = _as_likelihood(likelihood, states=2)
+    likelihood = as_likelihood(likelihood, states=2)
     size = as_scalar(size, "size")
     if not 0 <= size <= 1:
         raise ValueError(f"size must lie between 0 and 1, but it is {size:g}")
@@ -116,22 +115,11 @@ def model_roc(likelihood: ArrayLike) -> tuple[FloatArray, FloatArray]:
     >>> model_roc([[0.25, 0.875], [0.75, 0.125]])
     (array([0.   , 0.125, 1.   ]), array([0.  , 0.75, 1.  ]))
     """
-    likelihood = _as_likelihood(likelihood, states=2)
+    likelihood = as_likelihood(likelihood, states=2)
     likelihood = likelihood[likelihood.any(axis=1)]
     ranks = _ratio_ranks(likelihood)
     powers, sizes = (np.append(0, np.cumsum(np.bincount(ranks, column))) for column in likelihood.T)
     return sizes / sizes[-1], powers / powers[-1]
-
-
-def _as_likelihood(likelihood: ArrayLike, states: int | None = None) -> FloatArray:
-    array = as_masses(likelihood, "likelihood", 2)
-    if array.size == 0 or states not in (None, array.shape[1]):
-        raise ValueError(f"likelihood needs rows and {states or 'some'} columns, but its shape is {array.shape}")
-    totals = array.sum(axis=0)
-    worst = totals[np.abs(totals - 1).argmax()]
-    if abs(worst - 1) > SUM_TOLERANCE:
-        raise ValueError(f"each column of likelihood must sum to 1, but a sum is {worst:g}")
-    return array / totals
 
 
 def _ratio_ranks(likelihood: FloatArray) -> IntArray:

@@ -19,6 +19,9 @@ from bdt_course.theory.target_distribution import TargetDistribution, is_distrib
 
 __all__ = ["expected_minkowski_loss", "minkowski_estimate", "quantile_estimate"]
 
+# Takes an estimate y, and gives the possible errors t − y and their masses.
+ErrorsAround = Callable[[float], tuple[FloatArray, FloatArray]]
+
 
 def minkowski_estimate(target: Any, q: float, weights: ArrayLike | None = None) -> float:
     """The y that minimizes E|y − t|^q, for any q > 0. Where several do, the lowest.
@@ -35,26 +38,16 @@ def minkowski_estimate(target: Any, q: float, weights: ArrayLike | None = None) 
     0.3758
     """
     q = _as_exponent(q)
-    if is_distribution(target):
-        distribution = _as_distribution(target, weights)
-        if q == 1:
-            tails(distribution, q)  # refuses a target with no mean
-            return distribution.lowest_quantile(0.5)
-        if not distribution.is_discrete:
-            rule = Quadrature(distribution, q)
-            return best_point(rule, q) if q < 1 else _balance_point(rule.around, rule.edges, q)
-        target, weights = atoms(distribution, q)
-    values, masses = _as_samples(target, weights)
-    if values.min() == values.max():
-        return float(values[0])
-    if q == 2:
-        return float(values @ (masses / masses.sum()))
+    if not is_distribution(target):
+        return _best_for_samples(*_as_samples(target, weights), q)
+    distribution = _as_distribution(target, weights)
     if q == 1:
-        return _sample_quantile(values, masses, 0.5)
-    if q > 1:
-        return _balance_point(lambda y: (values - y, masses), values, q)
-    distinct, places = np.unique(values, return_inverse=True)
-    return best_sample(distinct, np.bincount(places, masses).astype(float), q)
+        tails(distribution, q)  # refuses a target with no mean
+        return distribution.lowest_quantile(0.5)
+    if distribution.is_discrete:
+        return _best_for_samples(*_as_samples(*atoms(distribution, q)), q)
+    rule = Quadrature(distribution, q)
+    return best_point(rule, q) if q < 1 else _balance_point(rule.around, rule.edges, q)
 
 
 def expected_minkowski_loss(
@@ -66,19 +59,11 @@ def expected_minkowski_loss(
     array([2.5, 2.6, 3. ])
     """
     q, estimate = _as_exponent(q), as_finite(estimate, "estimate")
-    rule = None
-    if is_distribution(target):
-        distribution = _as_distribution(target, weights)
-        if distribution.is_discrete:
-            target, weights = atoms(distribution, q)
-        else:
-            rule = Quadrature(distribution, q)
-    if rule is None:
-        values, masses = _as_samples(target, weights)
+    errors_around = _errors_around(target, weights, q)
     risks = np.empty(estimate.shape)
     for place, y in np.ndenumerate(estimate):
-        errors, shares = rule.around(float(y)) if rule else (values - y, masses)
-        risks[place] = np.exp(_log_terms(errors, shares / shares.sum(), q)).sum()
+        errors, masses = errors_around(float(y))
+        risks[place] = np.exp(_log_terms(errors, masses / masses.sum(), q)).sum()
     return risks if risks.ndim else float(risks)
 
 
@@ -98,17 +83,38 @@ def quantile_estimate(target: Any, level: float, weights: ArrayLike | None = Non
     return _sample_quantile(*_as_samples(target, weights), level)
 
 
+def _best_for_samples(values: FloatArray, masses: FloatArray, q: float) -> float:
+    """The mean for q = 2, the median for q = 1, and below 1 one of the samples."""
+    if values.min() == values.max():
+        return float(values[0])
+    if q == 2:
+        return float(values @ (masses / masses.sum()))
+    if q == 1:
+        return _sample_quantile(values, masses, 0.5)
+    if q > 1:
+        return _balance_point(lambda y: (values - y, masses), values, q)
+    distinct, places = np.unique(values, return_inverse=True)
+    return best_sample(distinct, np.bincount(places, masses).astype(float), q)
+
+
+def _errors_around(target: Any, weights: ArrayLike | None, q: float) -> ErrorsAround:
+    if is_distribution(target):
+        distribution = _as_distribution(target, weights)
+        if not distribution.is_discrete:
+            return Quadrature(distribution, q).around
+        target, weights = atoms(distribution, q)
+    values, masses = _as_samples(target, weights)
+    return lambda y: (values - y, masses)
+
+
 def _sample_quantile(values: FloatArray, masses: FloatArray, level: float) -> float:
     order = np.argsort(values)
     below = np.cumsum(masses[order])
     return float(values[order[np.searchsorted(below, level * below[-1] * (1 - TIE_TOLERANCE))]])
 
 
-def _balance_point(around: Callable[[float], tuple[FloatArray, FloatArray]], points: FloatArray, q: float) -> float:
-    """For q > 1 the risk is strictly convex, so its minimum is the one place where its slope is zero.
-
-    ``around(y)`` gives the errors t − y and their masses.
-    """
+def _balance_point(around: ErrorsAround, points: FloatArray, q: float) -> float:
+    """For q > 1 the risk is strictly convex, so its minimum is the one place where its slope is zero."""
     from scipy.optimize import brentq
 
     def pull(y: float) -> float:

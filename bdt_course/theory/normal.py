@@ -37,6 +37,11 @@ def normal_cdf(z: ArrayLike) -> FloatArray:
     return np.vectorize(math.erfc, otypes=[float])(as_numbers(z, "z") / -math.sqrt(2)) / 2
 
 
+def normal_density(x: ArrayLike, mean: ArrayLike = 0, sd: ArrayLike = 1) -> FloatArray:
+    z = np.subtract(x, mean) / np.asarray(sd)
+    return np.exp(-(z**2) / 2) / np.multiply(sd, math.sqrt(2 * math.pi))
+
+
 def gaussian_boundaries(means: ArrayLike, sds: ArrayLike, prior: ArrayLike, loss: ArrayLike) -> FloatArray:
     """The sorted points at which the Bayes decision changes, for two normal classes and any ``loss[k, d]``.
 
@@ -98,8 +103,7 @@ def gaussian_interval_masses(means: ArrayLike, sds: ArrayLike, boundaries: Array
         masses = normal_cdf(np.where(low > 0, -low, high)) - normal_cdf(np.where(low > 0, -high, low))
         # They also cancel across a sliver. There two terms of a Taylor series are exact to rounding.
         width, middle = np.diff(edges, axis=0) / sds, (low + high) / 2
-        density = np.exp(-(middle**2) / 2) / math.sqrt(2 * math.pi)
-        sliver = width * density * (1 + ((width * middle) ** 2 - width**2) / 24)
+        sliver = width * normal_density(middle) * (1 + ((width * middle) ** 2 - width**2) / 24)
         return np.where(width * (1 + abs(middle)) < 1e-3, sliver, masses)
 
 

@@ -5,7 +5,7 @@ from math import lgamma
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bdt_course.theory.inputs import FloatArray, as_finite, as_masses, as_scalar
+from bdt_course.theory.inputs import FloatArray, as_count, as_finite, as_masses, as_scalar
 
 __all__ = ["beta_predictive", "binomial_counts", "estimate_risks", "james_stein"]
 
@@ -18,7 +18,7 @@ def binomial_counts(rate: ArrayLike, trials: int) -> FloatArray:
     >>> binomial_counts(0.2, 2)
     array([0.64, 0.32, 0.04])
     """
-    rate, trials = as_masses(rate, "rate", (0, 1))[..., None], _as_trials(trials)
+    rate, trials = as_masses(rate, "rate", (0, 1))[..., None], as_count(trials, "trials")
     if (rate > 1).any():
         raise ValueError(f"rate is a probability, but it reaches {rate.max():g}")
     failures = np.arange(trials + 1)
@@ -33,7 +33,7 @@ def beta_predictive(u: float, v: float, trials: int) -> FloatArray:
     >>> 15 * beta_predictive(1, 4, 2)
     array([10.,  4.,  1.])
     """
-    u, v, trials = as_scalar(u, "u"), as_scalar(v, "v"), _as_trials(trials)
+    u, v, trials = as_scalar(u, "u"), as_scalar(v, "v"), as_count(trials, "trials")
     if u <= 0 or v <= 0:
         raise ValueError(f"u and v must be positive, but they are {u:g} and {v:g}")
     one_sequence = [_log_beta(u + k, v + trials - k) - _log_beta(u, v) for k in range(trials + 1)]
@@ -69,13 +69,6 @@ def james_stein(x: ArrayLike) -> FloatArray:
         raise ValueError(f"x needs at least 2 observations along its last axis, but its shape is {x.shape}")
     squares = np.sum(x**2, axis=-1, keepdims=True)
     return (1 - (n - 2) / np.where(squares > 0, squares, np.inf)) * x
-
-
-def _as_trials(trials: int) -> int:
-    number = as_scalar(trials, "trials")
-    if number < 0 or not number.is_integer():
-        raise ValueError(f"trials must be a whole number, 0 or more, not {number:g}")
-    return int(number)
 
 
 # In logarithms, because in a long record the number of ways overflows and the probability of each underflows.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bdt_course.theory.inputs import FloatArray, IntArray, as_finite
+from bdt_course.theory.inputs import FloatArray, IntArray, as_count, as_finite, check_one_length
 
 __all__ = ["Hyperplane", "PerceptronRun", "perceptron", "perceptron_bound", "separating_hyperplane"]
 
@@ -39,11 +39,9 @@ def perceptron(points: ArrayLike, signs: ArrayLike, max_passes: int = 1000) -> P
     PerceptronRun(weights=array([2.]), offset=-1.0, corrected=array([0, 1, 1]), converged=True)
     """
     signed = _signed(*_as_labelled(points, signs))
-    if not isinstance(max_passes, int | np.integer) or max_passes < 1:
-        raise ValueError(f"max_passes must be a whole number, 1 or more, not {max_passes!r}")
     vector = np.zeros(signed.shape[1])
     corrected: list[int] = []
-    for _ in range(max_passes):
+    for _ in range(as_count(max_passes, "max_passes", least=1)):
         before = len(corrected)
         for row, point in enumerate(signed):
             if vector @ point <= 0:
@@ -108,8 +106,7 @@ def separating_hyperplane(points: ArrayLike, signs: ArrayLike) -> Hyperplane | N
 
 def _as_labelled(points: ArrayLike, signs: ArrayLike) -> tuple[FloatArray, FloatArray]:
     points, signs = as_finite(points, "points", 2), as_finite(signs, "signs", 1)
-    if len(points) != len(signs) or len(points) == 0:
-        raise ValueError(f"points and signs must have one length, above 0, but have {len(points)} and {len(signs)}")
+    check_one_length(points=points, signs=signs)
     if not (np.abs(signs) == 1).all():
         raise ValueError("signs must hold only +1 and -1. For states 0 and 1, pass 1 - 2 * states")
     return points, signs

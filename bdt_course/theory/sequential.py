@@ -10,7 +10,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bdt_course.theory.inputs import FloatArray, IntArray, as_distributions, as_loss, as_masses, as_numbers, as_scalar
+from bdt_course.theory.inputs import (
+    FloatArray,
+    IntArray,
+    as_count,
+    as_distributions,
+    as_likelihood,
+    as_loss,
+    as_masses,
+    as_numbers,
+    as_scalar,
+)
 
 __all__ = ["WaldOutcome", "WaldPerformance", "stopping_risks", "wald_performance", "wald_test", "wald_thresholds"]
 
@@ -47,18 +57,16 @@ def stopping_risks(likelihood: ArrayLike, belief: ArrayLike, loss: ArrayLike, pr
     >>> stopping_risks(swab, [0.2, 0.8], loss, price=0.1, horizon=2).round(3)
     array([2.   , 4.4  , 8.   , 1.714])
     """
-    likelihood, belief = _as_likelihood(likelihood), as_distributions(belief, "belief")
+    likelihood, belief = as_likelihood(likelihood), as_distributions(belief, "belief")
     results, states = likelihood.shape
     if belief.shape[-1] != states:
         raise ValueError(f"belief has {belief.shape[-1]} entries, but there are {states} states")
-    loss, price = as_loss(loss, states), float(as_masses(price, "price", 0))
-    if (tests := as_scalar(horizon, "horizon")) < 0 or not tests.is_integer():
-        raise ValueError(f"horizon must be a whole number, 0 or more, but it is {horizon}")
-    if math.comb(int(tests) + results, results) > MAX_SITUATIONS:
+    loss, price, horizon = as_loss(loss, states), float(as_masses(price, "price", 0)), as_count(horizon, "horizon")
+    if math.comb(horizon + results, results) > MAX_SITUATIONS:
         raise ValueError(f"horizon {horizon} is too long for an exact answer with {results} possible results")
 
     # The order of the results does not matter, so a situation is a count of each. These are the last ones.
-    counts, successors = _count_tree(results, int(tests))
+    counts, successors = _count_tree(results, horizon)
     beliefs = _updated(belief, likelihood, counts.pop())
     go_on = np.full(beliefs.shape[:-1], np.inf)
     while counts:
@@ -113,9 +121,9 @@ def wald_performance(likelihood: ArrayLike, lower: float, upper: float) -> WaldP
     >>> errors.round(6), tests.round(6)
     (array([0.2, 0.2]), array([3.6, 3.6]))
     """
-    likelihood, (lower, upper) = _as_likelihood(likelihood), _as_thresholds(lower, upper)
-    if likelihood.shape[1] != 2 or np.array_equal(*likelihood.T):
-        raise ValueError("likelihood must have two columns, and they must differ")
+    likelihood, (lower, upper) = as_likelihood(likelihood, states=2), _as_thresholds(lower, upper)
+    if np.array_equal(*likelihood.T):
+        raise ValueError("likelihood has two equal columns, so the test would never stop")
     likelihood = likelihood[likelihood.any(axis=1)]
     with np.errstate(divide="ignore"):
         steps = np.log(likelihood[:, 0]) - np.log(likelihood[:, 1])
@@ -131,13 +139,6 @@ def wald_performance(likelihood: ArrayLike, lower: float, upper: float) -> WaldP
         inside = (lower < sums) & (sums < upper)
         sums, running = _merged(sums[inside], running[inside])
     return WaldPerformance(errors, tests)
-
-
-def _as_likelihood(likelihood: ArrayLike) -> FloatArray:
-    array = as_masses(likelihood, "likelihood", 2)
-    if not array.size or not np.allclose(totals := array.sum(axis=0), 1, rtol=0, atol=1e-5):
-        raise ValueError("each column of likelihood must sum to 1 (rows are results, columns are states)")
-    return array / totals
 
 
 def _as_thresholds(lower: float, upper: float) -> tuple[float, float]:

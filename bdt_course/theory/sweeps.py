@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from bdt_course.theory.bayes import TIE_TOLERANCE
+from bdt_course.theory.bayes import TIE_TOLERANCE, regret
 from bdt_course.theory.inputs import BoolArray, FloatArray, IntArray, as_loss, as_numbers
-from bdt_course.theory.large_tables import counts_at_thresholds, counts_in_blocks
+from bdt_course.theory.large_tables import cheapest_threshold, counts_at_thresholds
 
 __all__ = ["best_threshold", "error_reject_curve", "threshold_sweep"]
 
@@ -72,19 +72,15 @@ def best_threshold(scores: ArrayLike, states: ArrayLike, loss: ArrayLike, *, pos
     is_positive = _as_marks(states, "states", len(scores), positive)
     if loss.shape != (2, 2):
         raise ValueError(f"loss must have shape (2, 2), but its shape is {loss.shape}")
-    # Shifting a row changes no choice, and sums of terms of one sign cannot cancel.
-    regret = loss - loss.min(axis=1, keepdims=True)
-    (all_clear, false_alarm), (miss, hit) = regret if positive else regret[::-1, ::-1]
+    (all_clear, false_alarm), (miss, hit) = regret(loss) if positive else regret(loss)[::-1, ::-1]
     positives, negatives = is_positive.sum(), (~is_positive).sum()
-    best, least = np.inf, np.inf
-    for thresholds, hits, alarms in counts_in_blocks(scores, is_positive):
-        regrets = hit * hits + miss * (positives - hits) + false_alarm * alarms + all_clear * (negatives - alarms)
-        tied = regrets.min(initial=np.inf) * (1 + TIE_TOLERANCE)
-        if tied < least:
-            first = np.argmax(regrets <= tied)
-            best, least = thresholds[first], regrets[first]
+
+    def total_regret(hits: IntArray, alarms: IntArray) -> FloatArray:
+        return hit * hits + miss * (positives - hits) + false_alarm * alarms + all_clear * (negatives - alarms)
+
+    threshold, least = cheapest_threshold(scores, is_positive, total_regret, TIE_TOLERANCE)
     unavoidable = loss[positive].min() * positives + loss[1 - positive].min() * negatives
-    return BestThreshold(float(best), float((unavoidable + least) / len(scores)))
+    return BestThreshold(threshold, float((unavoidable + least) / len(scores)))
 
 
 def error_reject_curve(confidence: ArrayLike, correct: ArrayLike) -> ErrorRejectCurve:

@@ -32,6 +32,9 @@ def certainty_equivalent(wealth: ArrayLike, chances: ArrayLike, aversion: float)
     # The unit of money does not matter. In this one no power exceeds 1, so none can overflow.
     unit = wealth.max() if power > 0 else wealth.min()
     expected = chances @ power_utility(wealth / unit, aversion)
+    if power * expected < -0.5:
+        # The line below would add this to 1, and round away a very unlikely outcome that decides the result.
+        return float(unit * (chances @ (wealth / unit) ** power) ** (1 / power))
     return float(unit * np.exp(np.log1p(power * expected) / power if power else expected))
 
 

@@ -31,6 +31,11 @@ def test_against_scipy_on_programs_full_of_ties():
     assert min(endings[status] for status in (0, 2, 3)) > 20
 
 
+def test_no_bounds_given_means_what_it_means_to_scipy():
+    arguments = {"c": [1, 2], "A_ub": -np.eye(2), "b_ub": [3, 3], "bounds": None}
+    assert bdt.linear_program(**arguments).x == approx(linprog(**arguments).x)
+
+
 def test_beales_program_does_not_cycle():
     table = [[0.25, -60, -0.04, 9], [0.5, -90, -0.02, 3], [0, 0, 1, 0]]
     assert bdt.linear_program([-0.75, 150, -0.02, 6], table, [0, 0, 1]).fun == approx(-0.05)
@@ -42,6 +47,8 @@ def test_beales_program_does_not_cycle():
         ({"A_ub": [[1, 1]]}, "given together"),
         ({"A_eq": [[1, 1, 1]], "b_eq": [1]}, "A_eq has shape"),
         ({"bounds": [(0, 1)] * 3}, "bounds must be"),
+        ({"bounds": 1}, "bounds must be"),
+        ({"bounds": [[0], [1]]}, "bounds must be"),
         ({"c": np.ones(101)}, "1 to 100 entries"),
     ],
 )

@@ -31,6 +31,8 @@ def test_certainty_equivalents_at_the_extremes():
     assert bdt.certainty_equivalent([10, 90], [0.5, 0.5], 1 + 1e-13) == pytest.approx(30)
     assert bdt.certainty_equivalent([1e9, 9e9], [0.5, 0.5], 1001) == pytest.approx(1e9 * 2**0.001)
     assert bdt.certainty_equivalent([1e-9, 7], [0, 1], 100) == pytest.approx(7)
+    for ruin in (1e-12, 1e-20):
+        assert bdt.certainty_equivalent([1, 1e6], [ruin, 1 - ruin], 5) == pytest.approx((ruin + 1e-24) ** -0.25)
 
 
 def test_no_mixture_of_tables_has_a_greater_excess_and_some_table_has_as_much():
