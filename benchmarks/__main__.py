@@ -16,7 +16,6 @@ PARTS = {
     "asserts": "an assignment with assert cells, beside stock nbgrader and otter",
     "commands": "each command beside stock nbgrader's like one, and with 300 and 3,000 students",
     "copying": "the search for work that resembles other work, with 300 and 3,000 students",
-    "functions": "every public function on small and large inputs",
     "page": "checking an answer in the web book, beside the start of bare Pyodide",
 }
 
