@@ -2,7 +2,9 @@
 
 import io
 import sqlite3
+import tarfile
 import zipfile
+from pathlib import Path
 
 import pytest
 from sqlalchemy import Engine, event
@@ -104,6 +106,10 @@ def test_teammates_keep_their_mark_with_the_forgotten_students_extension(tiny, h
     bdt(tiny, "report", "hw")
     bdt(tiny, "export", "hw", "--format", "blackboard")
     assert "44 of 100 points" in (tiny / "export/hw-blackboard.csv").read_text()
+    source = tiny / "source/hw/hw.ipynb"
+    source.write_text(source.read_text().replace('"points": 10', '"points": 110'))
+    bdt(tiny, "release", "hw")
+    assert scores(tiny)[A.login] == 2 * 45 - 1
     collect(tiny, {f"{A.login}.ipynb": work(20)})
     assert scores(tiny)[A.login] == 19
 
@@ -141,6 +147,16 @@ def test_a_classmates_settled_doubt_no_longer_names_them(course):
     bdt(course, "accept", CHAPTER, "bob")
     bdt(course, "forget", "ann_smith", "--yes")
     assert files_with(course, ["ann_smith"]) == [] and marks(course, CHAPTER)["bob"]["score"] == ALL_RIGHT
+
+
+def test_a_course_of_format_1_keeps_no_backup_with_them(tmp_path):
+    with tarfile.open(Path(__file__).parents[1] / "stored/format-1.tar.xz") as archive:
+        archive.extractall(tmp_path, [each for each in archive if each.name.startswith("course/")], filter="data")
+    course = tmp_path / "course"
+    others = {student: row["score"] for student, row in marks(course, CHAPTER).items() if student != "sim_0001"}
+    assert ".bdt/backups/" in bdt(course, "forget", "sim_0001", "--yes").out
+    assert files_with(course, ["sim_0001"]) == []
+    assert {student: row["score"] for student, row in marks(course, CHAPTER).items()} == others
 
 
 def test_it_asks_first_and_lists_what_it_may_not_delete(tiny, monkeypatch):

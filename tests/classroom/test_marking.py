@@ -49,7 +49,7 @@ def graded(tmp_path_factory):
     for student in WRITERS:
         answer(folder, student, why=f"Reason {student[-1].upper()}: $a<b$.")
     answer(folder, "silent", why="")
-    bdt(folder, "grade", "hw")
+    bdt(folder, "grade", "hw", "--jobs", 1)
     return folder
 
 
@@ -114,7 +114,7 @@ def test_the_late_penalty_on_the_feedback_page_follows_the_new_mark(folder, mark
     (folder / "submitted/student_a/hw/timestamp.txt").write_text("2030-01-02 12:00:00 UTC")
     bdt(folder, "due", "hw", "2030-01-01 12:00 +0000")
     bdt(folder, "late-policy", "50%")
-    bdt(folder, "grade", "hw")
+    bdt(folder, "grade", "hw", "--jobs", 1)
     give(marker("student_a"), 3)
     page = (folder / "feedback/student_a/hw/hw.html").read_text()
     assert "<strong>5 of 10 points" in page
@@ -206,7 +206,7 @@ def test_of_saves_at_the_same_moment_only_one_succeeds(folder, desk_in):
 def test_a_regrade_stops_a_save_only_if_it_replaced_the_answer(folder, marker):
     replaced, same = marker("student_a"), marker("student_b")
     answer(folder, "student_a", why="A new argument.")
-    bdt(folder, "grade", "hw", "--force")
+    bdt(folder, "grade", "hw", "--force", "--jobs", 1)
     give(replaced, 3, "Keep this.")
     give(same, 2)
     assert "a regrade has replaced this answer" in replaced.message.value
@@ -227,7 +227,7 @@ def test_marks_on_changed_work_come_back_and_the_same_mark_settles_them(folder, 
     answer(folder, "student_a", why="A new argument.")
     answer(folder, "student_b", why="")
     answer(folder, "student_c", why="Reason C: $a<b$.", double="def double(x):\n    return 2 * x")
-    bdt(folder, "grade", "hw")
+    bdt(folder, "grade", "hw", "--jobs", 1)
     assert {standing(folder, student)[0] for student in WRITERS} == {"needs_marking"}
     view = marker()
     for _ in WRITERS:
@@ -235,7 +235,7 @@ def test_marks_on_changed_work_come_back_and_the_same_mark_settles_them(folder, 
         assert view.form.points.value == ""
         give(view, view.sheet.score)
     assert view.sheet is None
-    bdt(folder, "grade", "hw", "--force")
+    bdt(folder, "grade", "hw", "--force", "--jobs", 1)
     assert [standing(folder, student) for student in WRITERS] == [("graded", 9), ("graded", 9), ("graded", 8.5)]
 
 
@@ -321,7 +321,7 @@ def test_a_code_answer_comes_with_the_students_cells_around_it_and_those_it_uses
     notebook = with_cell(notebook, "show", "above = far + 1")
     notebook.cells += [new_code_cell(""), new_code_cell("below = 1")]
     hand_in(folder, "student_a", "hw", notebook)
-    bdt(folder, "grade", "hw")
+    bdt(folder, "grade", "hw", "--jobs", 1)
     desk = desk_in(folder)
     pieces = desk.sheet(desk.questions[1], "student_a").work.pieces
     assert [piece.answer.source for piece in pieces] == ["far = 41", "above = far + 1", "print(above)", "below = 1"]
@@ -333,12 +333,12 @@ def test_changed_work_in_one_notebook_leaves_the_comment_on_the_same_cell_id_in_
     folder = own_course(tmp_path)
     answer(folder, "student_a")
     hand_in(folder, "student_a", "hw", filled_in(released(folder, "hw", "other"), RIGHT), "other.ipynb")
-    bdt(folder, "grade", "hw")
+    bdt(folder, "grade", "hw", "--jobs", 1)
     view = View(desk_in(folder))
     for _ in range(2):
         give(view, 2, f"On {view.sheet.question.book.name}.")
     answer(folder, "student_a", why="A new argument.")
-    bdt(folder, "grade", "hw")
+    bdt(folder, "grade", "hw", "--jobs", 1)
     assert "On other." in (folder / "feedback/student_a/hw/other.html").read_text()
     assert "On hw." not in (folder / "feedback/student_a/hw/hw.html").read_text()
 
@@ -350,7 +350,7 @@ def test_a_by_hand_dispute_shows_the_numbers_and_right_values_and_the_page_leads
         answer_id(question.name): f"{question.name} = {dict.fromkeys(question.parts, 7)}",
     }
     hand_in(course, "sim", CHAPTER, filled_in(released(course, CHAPTER), answers))
-    bdt(course, "grade", CHAPTER)
+    bdt(course, "grade", CHAPTER, "--jobs", 1)
     with open_gradebook(Course(course)) as gradebook:
         view = View(Desk(Course(course), gradebook, CHAPTER))
         view.find.value = "sim"
@@ -370,7 +370,7 @@ def test_a_by_hand_dispute_shows_the_numbers_and_right_values_and_the_page_leads
 def test_a_team_is_marked_once_and_a_member_leads_to_its_work(folder, marker):
     shutil.copy(folder / "submitted/student_a/hw/hw.ipynb", folder / "submitted/student_b/hw")
     bdt(folder, "group", "hw", "student_a", "student_b")
-    bdt(folder, "grade", "hw")
+    bdt(folder, "grade", "hw", "--jobs", 1)
     view = marker("student_b")
     assert len(view.desk.queue.waiting()[view.sheet.question]) == 2
     give(view, 3)

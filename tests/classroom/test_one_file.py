@@ -109,7 +109,7 @@ def test_the_grader_neither_runs_nor_keeps_a_carried_library(course):
     for student, book in books.items():
         hand_in(course, student, CHAPTER, book)
     hand_in(course, "other", CHAPTER, b"raise SystemError", "bdt_library/any/bdt_course/__init__.py")
-    bdt(course, "grade", CHAPTER)
+    bdt(course, "grade", CHAPTER, "--jobs", 1)
     table = marks(course, CHAPTER)
     assert {row["score"] for row in table.values()} == {table["without"]["score"]} != {"0"}
     kept = [path for folder in ("autograded", "feedback") for path in (course / folder).rglob("*") if path.is_file()]

@@ -70,7 +70,7 @@ def test_text_points_and_exercises_can_be_changed(course):
     assert "Friday" in text and "whole table (5 points, " in text and "Evidence (1.5 points)" in text
     assert "split_proof" not in text
     simulate_class(Course(course), CHAPTER, 1)
-    bdt(course, "grade", CHAPTER)
+    bdt(course, "grade", CHAPTER, "--jobs", 1)
     row = marks(course, CHAPTER)["simulated-1"]
     change = 4 + 1.5 - POINTS["split_proof"]
     assert (float(row["score"]), float(row["max_score"])) == (AUTOMATIC + change, TOTAL + change)
@@ -140,17 +140,20 @@ def test_after_grading_a_fix_regrades_and_lists_who_changed(course):
     simulate_class(Course(course), CHAPTER, 2)
     lenient = "def best_strategy(joint, loss):\n    return (joint @ loss).argmin(1)[: 29]"
     hand_in(course, "short", CHAPTER, filled_in(released(course, CHAPTER), {"best_strategy-answer": lenient}))
-    bdt(course, "grade", CHAPTER)
+    bdt(course, "grade", CHAPTER, "--jobs", 1)
     numbers = [variant.given for variant in key_of(course).questions["screening"].pool]
     edit(solutions_path(course, CHAPTER), "random_task(rng, 27, 3, 3)", "random_task(rng, 20, 3, 3)")
     edit(solutions_path(course, CHAPTER), "rng.integers(2, 16) / 100", "rng.integers(20, 40) / 100")
     assert marks(course, CHAPTER)["short"]["status"] == "needs_attention"
-    printed = bdt(course, "grade", CHAPTER).out
+    printed = bdt(course, "grade", CHAPTER, "--jobs", 1).out
     assert "short: the mark changed from 0.5 to 1" in printed and printed.count("the mark changed") == 1
     assert [variant.given for variant in key_of(course).questions["screening"].pool] == numbers
 
     edit(solutions_path(course, CHAPTER), '"split_proof", points=2', '"split_proof", points=0')
-    assert f"simulated-1: the mark changed from {AUTOMATIC:g} to {AUTOMATIC - 2:g}" in bdt(course, "grade", CHAPTER).out
+    assert (
+        f"simulated-1: the mark changed from {AUTOMATIC:g} to {AUTOMATIC - 2:g}"
+        in bdt(course, "grade", CHAPTER, "--jobs", 1).out
+    )
     add_exercise(course)
     assert "cannot be added or removed" in bdt(course, "release", CHAPTER, ok=False).err
 

@@ -31,7 +31,7 @@ def test_the_report_counts_rightly_and_fits_a_phone(course, chromium):
         own = {"login": f"login = '{student}'", answer_id("split_proof"): f"split_proof = '{letter}'"}
         hand_in(course, student, CHAPTER, filled_in(blank, mistaken | own))
     hand_in(course, MARKUP, CHAPTER, b"{", name=f"{MARKUP}{'long' * 30}.ipynb")
-    bdt(course, "grade", CHAPTER)
+    bdt(course, "grade", CHAPTER, "--jobs", 1)
     with stock_gradebook(course) as gradebook:
         gradebook.add_student("absent", first_name=MARKUP, email="absent@example.org")
     bdt(course, "report", CHAPTER)

@@ -12,7 +12,6 @@ from dataclasses import dataclass
 from mmap import mmap
 
 from nbformat import NotebookNode
-from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, ClearSolutions
 
 from bdt_course.classroom.course.folder import Course
 from bdt_course.errors import CourseError
@@ -88,6 +87,9 @@ def solved_cells(master: NotebookNode, released: NotebookNode) -> Iterator[Secre
 
 def delimiters(course: Course) -> list[tuple[str, str]]:
     """The lines between which nbgrader removes something."""
+    # Only here, so that a search for students' names does not wait for it.
+    from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, ClearSolutions
+
     solution, tests = ClearSolutions(config=course.config), ClearHiddenTests(config=course.config)
     scheme = ClearMarkScheme(config=course.config)
     return [
