@@ -15,9 +15,12 @@ from nbgrader.api import Base
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
 
+from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.course.layout import read_layout
+from bdt_course.classroom.gradebook.opening import open_gradebook
 from bdt_course.classroom.gradebook.tables import STOCK_TABLES
-from tests.course_tools import CHAPTER, bdt, hand_in, marks, released, stock_gradebook
+from bdt_course.classroom.gradebook.writing import Recorder
+from tests.course_tools import CHAPTER, bdt, cell_scores, hand_in, marks, released, stock_gradebook
 from tests.disk_tools import bytes_in, contents, differences, in_a_fork
 from tests.lms_tools import work
 from tests.term_tools import TERM, take, use_tiny_materials
@@ -106,6 +109,15 @@ def test_an_extension_granted_through_nbgrader_outlasts_an_earlier_one_of_ours(l
     assert "2030-01-17" in bdt(late, "due", "hw").out
     bdt(late, "extend", "hw", "sim", "1day")
     assert marks(late, "hw")["sim"]["score"] == "35"
+
+
+def test_only_the_marks_that_are_to_be_replaced_are_voided(late):
+    hand_in(late, "other", "hw", work(20))
+    bdt(late, "grade", "hw")
+    with open_gradebook(Course(late)) as gradebook:
+        Recorder(gradebook, "hw", {}).withdraw(["sim", "never-graded"])
+    assert [cell_scores(late, "hw")[each, "hw", "test_answer"] for each in ("sim", "other")] == [None, 20]
+    assert [row["score"] for row in marks(late, "hw").values()] == ["20", ""]
 
 
 @pytest.mark.parametrize("command", SHOWING)

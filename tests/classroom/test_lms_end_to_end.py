@@ -1,4 +1,4 @@
-"""From a messy download of 300 students to the upload files: each mark and page reaches its student alone."""
+"""From a messy download to the upload files: each mark and page reaches its student alone."""
 
 import io
 import re
@@ -10,7 +10,15 @@ import pytest
 from tests.course_tools import bdt
 from tests.lms_tools import LATE, class_list, download, give_mark, read_table, saved, simulated_class
 
-CLASS = simulated_class(300)
+
+def troubles(student):
+    files = [list(files) for _, files in student.attempts()]
+    return repr((min(student.number, 8), student.first, student.damaged, student.late, files))
+
+
+# Of a class of 300, one student for each mixture of troubles.
+CLASS = sorted({troubles(each): each for each in simulated_class(300)}.values(), key=lambda each: each.number)
+MISSING, LATE_ONES, TWICE = (sum(getattr(s, trouble) for s in CLASS) for trouble in ("missing", "late", "tried_twice"))
 
 # How each LMS finds the student and the mark in a row, and the account in a feedback file's name.
 IMPORTS = {
@@ -43,10 +51,10 @@ def test_a_homework_through_the_lms(tiny, tmp_path, lms):
     if roster_first:
         bdt(tiny, "roster", roster)
     said = bdt(tiny, "collect", "hw", saved(tmp_path / "download.zip", download(lms, CLASS))).out
-    assert "Collected 294 submissions" in said
+    assert f"Collected {len(CLASS) - MISSING} submissions" in said
     assert re.findall("Not collected: (\\S+)", said) == ["../escaped.ipynb", "stray.pdf"]
-    assert said.count("Missing: ") == 6 * roster_first
-    assert len(list(tiny.glob("attempts/*/hw/1/hw.ipynb"))) == (0 if lms == "moodle" else 15)
+    assert said.count("Missing: ") == MISSING * roster_first
+    assert len(list(tiny.glob("attempts/*/hw/1/hw.ipynb"))) == (0 if lms == "moodle" else TWICE)
 
     bdt(tiny, "grade", "hw", "--jobs", 2)
     writer = CLASS[5]
@@ -58,7 +66,8 @@ def test_a_homework_through_the_lms(tiny, tmp_path, lms):
         for twin in CLASS[:2]:
             bdt(tiny, "link", f"brightspace-{twin.account}", twin.login)
     if lms == "canvas":
-        assert bdt(tiny, "export", "hw", "--format", lms).out.count("marks this as late, but not by how much") == 12
+        said = bdt(tiny, "export", "hw", "--format", lms).out
+        assert said.count("marks this as late, but not by how much") == LATE_ONES
         bdt(tiny, "handed-in", "hw", "--all-late", LATE)
 
     said = bdt(tiny, "export", "hw", "--format", lms, "-o", tmp_path / "marks.csv").out
@@ -66,7 +75,7 @@ def test_a_homework_through_the_lms(tiny, tmp_path, lms):
     rows = {row[heading]: row for row in read_table(tmp_path / "marks.csv") if row[heading]}
     marked = [student for student in CLASS if expected_mark(student)]
     assert {who: float(row[column]) for who, row in rows.items()} == {key(s): expected_mark(s) for s in marked}
-    assert said.count("Left out: ") == 10
+    assert said.count("Left out: ") == len(CLASS) - len(marked)
     if feedback_name is None:
         for student in marked:
             text, mark = rows[student.login]["Feedback to Learner"], expected_mark(student)
@@ -77,7 +86,7 @@ def test_a_homework_through_the_lms(tiny, tmp_path, lms):
         pages = {
             int(re.fullmatch(feedback_name, name)[1]): page_in(name, archive.read(name)) for name in archive.namelist()
         }
-        assert len(pages) == len(archive.namelist()) == 290
+        assert len(pages) == len(archive.namelist()) == len(marked)
     for student in marked:
         page = pages[student.account]
         assert set(re.findall(r"sim_\d+", page)) == {student.login}
