@@ -19,7 +19,7 @@ MAY_IMPORT = {
     "grading": {"exercises", "theory", *BASE},
     "typesetting": {"grading", "text", *BASE},
     "classroom": {"typesetting", "grading", "text", "exercises", "figures", "theory", *BASE},
-    "commands": {"classroom", "grading", "text", *BASE},
+    "commands": {"classroom", "grading", "exercises", "text", *BASE},
 }
 
 

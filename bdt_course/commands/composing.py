@@ -8,6 +8,7 @@ import click
 from bdt_course.commands.context import opened
 from bdt_course.commands.printing import counted, say, warn
 from bdt_course.errors import CourseError
+from bdt_course.exercises.card import points_text
 from bdt_course.materials import composed_ids, list_path
 
 if TYPE_CHECKING:
@@ -58,5 +59,4 @@ def _total(rows: list["Row"]) -> str:
     points, written = sum(row.points for row in rows), sum(row.points for row in rows if row.written)
     minutes = sum(row.minutes or 0 for row in rows)
     time = f", {'about' if all(row.minutes for row in rows) else 'over'} {minutes} minutes" * bool(minutes)
-    worth = f"{points:g} point{'s' * (points != 1)} ({written:g} to mark by hand)"
-    return f"{counted(len(rows), 'exercise')}, {worth}{time}."
+    return f"{counted(len(rows), 'exercise')}, {points_text(points)} ({written:g} to mark by hand){time}."

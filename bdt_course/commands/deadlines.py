@@ -10,6 +10,7 @@ from bdt_course.commands.arguments import ASSIGNMENT, PATH, STUDENT
 from bdt_course.commands.context import opened
 from bdt_course.commands.printing import say
 from bdt_course.errors import CourseError
+from bdt_course.grading.result import score_text
 
 if TYPE_CHECKING:
     from bdt_course.classroom.course.folder import Course
@@ -154,7 +155,6 @@ def _print_if_solved(course: "Course", assignment: str, deadline: datetime | Non
 
 
 def print_changes(changes: "list[Change]") -> None:
-    from bdt_course.grading.result import score_text
 
     for name, student, before, after, spared in changes:
         now = "is now unknown" if after is None else f"is now {score_text(after)}"

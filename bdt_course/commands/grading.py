@@ -10,6 +10,7 @@ from bdt_course.commands.arguments import ASSIGNMENT, NEW_FOLDER, POSITIVE
 from bdt_course.commands.context import opened
 from bdt_course.commands.printing import counted, progress_bar, say
 from bdt_course.errors import CourseError
+from bdt_course.grading.result import score_text
 
 if TYPE_CHECKING:
     from bdt_course.classroom.grade.whole_class import Summary
@@ -59,7 +60,6 @@ def accept(assignment: str, students: tuple[str, ...]) -> None:
     from bdt_course.classroom.results.class_table import class_table
     from bdt_course.classroom.results.feedback import Feedback
     from bdt_course.classroom.roster.people import find_students
-    from bdt_course.grading.result import score_text
 
     with opened(assignment) as (course, gradebook):
         loaded, submitted = load_assignment(course, gradebook, assignment), course.students_who_submitted(assignment)
@@ -98,7 +98,6 @@ def demo(folder: Path, students: int, chapter: str) -> None:
     from bdt_course.classroom.release.publishing import release_chapter
     from bdt_course.classroom.results.plain_csv import plain_csv
     from bdt_course.classroom.simulation import simulate_class
-    from bdt_course.grading.result import score_text
     from bdt_course.grading.sandbox.probe import require_fork, why_no_sandbox
     from bdt_course.materials import materials_root, require_chapter
 
@@ -122,7 +121,6 @@ def demo(folder: Path, students: int, chapter: str) -> None:
 
 
 def _print_summary(summary: "Summary") -> None:
-    from bdt_course.grading.result import score_text
 
     if summary.released_again:
         say("The chapter or its solutions had been edited, so it was released again first.")

@@ -24,11 +24,11 @@ def group(assignment: str, students: tuple[str, ...], file: Path | None, use: st
     from bdt_course.classroom.roster.class_list import read_roster
     from bdt_course.classroom.roster.people import find_students
 
-    if undo and not students:
+    if undo and (use or not students):
         raise CourseError(f"Say who leaves their team, as in: bdt group {assignment} --undo STUDENT")
-    named, remarks = [], []
-    with opened(assignment, read_only=not (students or file or use)) as (course, gradebook):
-        if students or file or use:
+    named, remarks, changing = [], [], bool(students or file or use)
+    with opened(assignment, read_only=not changing) as (course, gradebook):
+        if changing:
             with regrouping(course, gradebook, assignment) as database:
                 remarks = read_roster(course, gradebook, file, assignment).remarks if file else []
                 known = teams.stand_ins(course, database, assignment)
@@ -44,7 +44,7 @@ def group(assignment: str, students: tuple[str, ...], file: Path | None, use: st
                     named.append(student)
         with gradebook.connect() as database:
             found = teams.read_teams(course, database, assignment)
-        if students or file or use:
+        if changing:
             copy_secrets(course, assignment, found)
     for remark in remarks:
         say(remark)

@@ -10,16 +10,12 @@ from bdt_course.classroom.collect.attempts import Collected, Collector
 from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.course.names import is_attempt_id, without_copy_number
 from bdt_course.classroom.course.settings import course_zone
-from bdt_course.classroom.gradebook.tables import (
-    ASSIGNMENT,
-    RELEASED_NOTEBOOK,
-    STUDENT,
-)
+from bdt_course.classroom.gradebook.tables import ASSIGNMENT, RELEASED_NOTEBOOK, STUDENT
 from bdt_course.classroom.gradebook.transactions import Gradebook
 from bdt_course.classroom.lms import PLAIN, SOURCES
-from bdt_course.classroom.lms.common import Source, Upload
+from bdt_course.classroom.lms.common import WORK_SUFFIXES, Source, Upload
 from bdt_course.classroom.lms.downloads import Entry, open_download
-from bdt_course.classroom.roster.accounts import HandIn, read_hand_ins
+from bdt_course.classroom.roster.accounts import HandIn, read_hand_ins, team_accounts
 from bdt_course.classroom.roster.matching import bears_name, in_doubt
 from bdt_course.classroom.roster.people import People
 from bdt_course.classroom.roster.teams import read_teams
@@ -29,6 +25,7 @@ from bdt_course.errors import CourseError
 
 def collect(course: Course, gradebook: Gradebook, assignment: str, path: Path, *, force: bool = False) -> Collected:
     """With ``force``, this download counts even if it seems older, or seems to be another assignment's."""
+    # An unknown zone is refused before the download is read.
     course_zone(course)
     if path.is_dir() and (course.root / course.layout.submitted_directory).is_relative_to(path.resolve()):
         raise CourseError(f"{path} holds the course's own submissions. Name the download, or a folder with just that.")
@@ -71,12 +68,11 @@ def _unknown_teams(source: Source, people: People, hand_ins: Iterable[HandIn]) -
 
 
 def _missing(course: Course, database: Connection, assignment: str) -> list[str]:
-    hand_ins = read_hand_ins(database)
     accounted = {
         *course.students_who_submitted(assignment),
-        *in_doubt(People(database), (each for each in hand_ins if each.assignment == assignment)),
+        *in_doubt(People(database), read_hand_ins(database, assignment)),
         *(each for team in read_teams(course, database, assignment) if team.choices for each in team.members),
-        *(each.handle for each in hand_ins if each.is_team),
+        *team_accounts(database),
     }
     return sorted(s for s in database.scalars(select(STUDENT.c.id)) if s not in accounted and not is_attempt_id(s))
 
@@ -96,7 +92,7 @@ def _notebook_names(database: Connection, assignment: str) -> tuple[set[str], se
 def _recognize(entries: Sequence[Entry], names: Collection[str], download: str) -> tuple[Source, list[Upload]]:
     """The first LMS whose way of naming fits at least half of the work."""
     entries = [entry for entry in entries if entry.parts and not entry.escapes]
-    work = {entry.path for entry in entries if entry.path.lower().endswith((".ipynb", ".zip"))}
+    work = {entry.path for entry in entries if entry.path.lower().endswith(WORK_SUFFIXES)}
     work = work or {entry.path for entry in entries}
     for lms in (each for each in SOURCES.values() if each is not PLAIN):
         uploads = lms.uploads(entries, names, download)

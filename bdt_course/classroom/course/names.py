@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 LONGEST_ID = 128
 
 
+@lru_cache(maxsize=1 << 16)
 def squashed(text: str) -> str:
     """Letters and digits only, without case or accents.
 

@@ -20,11 +20,7 @@ from bdt_course.classroom.course.times import (
     time_text,
     timestamp_text,
 )
-from bdt_course.classroom.gradebook.tables import (
-    ASSIGNMENT,
-    DEADLINES,
-    SUBMISSION,
-)
+from bdt_course.classroom.gradebook.tables import ASSIGNMENT, DEADLINES, SUBMISSION
 from bdt_course.errors import CourseError
 from bdt_course.grading.submission import TIMESTAMP
 
@@ -133,7 +129,7 @@ def set_handed_in(
     if not (folder := course.submitted(student, assignment)).is_dir():
         raise CourseError(f"{student} has handed in nothing for {assignment}.")
     if due := deadlines.due:
-        extended = due + (deadlines.extension(student) or timedelta())
+        extended = deadlines.due_for(student) or due
         if not due - _FURTHEST_HAND_IN <= moment <= extended + _FURTHEST_HAND_IN:
             raise CourseError(
                 f"{time_text(moment, zone)} is more than {_FURTHEST_HAND_IN.days} days from the due date, "

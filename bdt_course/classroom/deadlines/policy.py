@@ -14,6 +14,7 @@ from bdt_course.classroom.course.folder import CONFIG_FILE, Course
 from bdt_course.classroom.course.settings import store_settings
 from bdt_course.classroom.course.times import read_span, span_text
 from bdt_course.errors import CourseError
+from bdt_course.exercises.card import points_text
 from bdt_course.grading.result import score_text
 
 _OURS = "bdt_course.classroom.late_policy.LateDeduction"
@@ -87,10 +88,10 @@ class LatePolicy:
             return "late work earns nothing" if self.applies else "late work loses nothing"
         if type(plugin) is not Deduction:
             return f"the plugin {type(plugin).__module__}.{type(plugin).__name__} decides"
-        what = "% of its mark" if plugin.unit == "percent" else f" point{'s' * (plugin.amount != 1)}"
+        what = f"{score_text(plugin.amount)}% of its mark" if plugin.unit == "percent" else points_text(plugin.amount)
         often = "" if plugin.period == "once" else f" for each {plugin.period} begun"
         grace = f", after a grace of {span_text(timedelta(seconds=plugin.grace_seconds))}"
-        return f"a late notebook loses {score_text(plugin.amount)}{what}{often}{grace * bool(plugin.grace_seconds)}"
+        return f"a late notebook loses {what}{often}{grace * bool(plugin.grace_seconds)}"
 
 
 def set_late_policy(course: Course, rule: str, grace: str | None = None) -> None:

@@ -74,9 +74,9 @@ def _usable_format(course: Course, engine: Engine, may_be_new: bool) -> int:
         with engine.connect() as database:
             found = _checked_format(name, Schema(database))
     if not found and not may_be_new and _file(course) and course.has_been_used():
-        if (
-            stray := Path(make_url(course.layout.db_url or f"sqlite:///{name}").database or "")
-        ) != name and stray.is_file():
+        # Where nbgrader and format 1 made it, if the folder's name has a ? in it.
+        stray = Path(make_url(course.layout.db_url or f"sqlite:///{name}").database or "")
+        if stray != name and stray.is_file():
             raise CourseError(f"{name} is missing. The folder's name was misread, and it was made as {stray}. Move it.")
         raise CourseError(
             f"{name} is missing or empty. It holds the marks and the roster, so restore it from a backup. "

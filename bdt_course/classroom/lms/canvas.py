@@ -65,7 +65,8 @@ class Canvas(Lms):
 
     def sheet_kind(self, sheet: Sheet) -> str:
         """A course may have several group sets."""
-        groups = [cell_at(cells, sheet.column("canvas_group_id")) for _, cells in sheet.rows]
+        place = sheet.column("canvas_group_id")
+        groups = [cell_at(cells, place) for _, cells in sheet.rows]
         return f"groups {min(filter(None, groups), default='')[:100]}" if _lists_groups(sheet) else ""
 
     def feedback_files(self, prefix: str, shown_as: str, pages: Mapping[str, bytes]) -> dict[str, bytes]:

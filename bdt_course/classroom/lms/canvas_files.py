@@ -12,7 +12,7 @@ from pathlib import PurePosixPath
 from statistics import median
 
 from bdt_course.classroom.course.names import squashed, without_copy_number
-from bdt_course.classroom.lms.common import Upload, matches
+from bdt_course.classroom.lms.common import WORK_SUFFIXES, Upload, matches
 from bdt_course.classroom.lms.downloads import Entry
 
 _FILE = re.compile(
@@ -23,7 +23,6 @@ _FILE = re.compile(
 )
 # The kinds of file that can carry feedback, the best first.
 _CARRIERS = (".html", ".ipynb", ".zip")
-_WORK = (".ipynb", ".zip")
 
 
 def read_names(entries: Sequence[Entry], names: Collection[str]) -> list[Upload]:
@@ -130,7 +129,7 @@ def _in_attempts(files: list[Upload], names: Collection[str]) -> list[Upload]:
 
     def original(upload: Upload) -> str:
         path = PurePosixPath(upload.name)
-        numbered = path.suffix.lower() in _WORK and path.stem not in names
+        numbered = path.suffix.lower() in WORK_SUFFIXES and path.stem not in names
         return str(path.with_name(without_copy_number(path.stem) + path.suffix)) if numbered else upload.name
 
     def fitness(upload: Upload) -> int:
@@ -156,5 +155,5 @@ def _with_first_names(files: list[Upload]) -> list[Upload]:
     return files + [
         replace(each, name=name)
         for each, name in zip(files, first, strict=True)
-        if name != each.name and claims[each.order, name] == 1 and not name.lower().endswith(_WORK)
+        if name != each.name and claims[each.order, name] == 1 and not name.lower().endswith(WORK_SUFFIXES)
     ]

@@ -24,6 +24,7 @@ HEADINGS = {
         Volledige naam, Nome completo""",
     "team": "group, group name, team, team name, Gruppe, Groupe, Grupo, Groep",
 }
+WORK_SUFFIXES = (".ipynb", ".zip")
 _FOOTERS = ("total", "totals", "sum", "average", "mean", "count")
 
 

@@ -5,11 +5,9 @@ from collections.abc import Collection, Sequence
 from pathlib import PurePosixPath
 
 from bdt_course.classroom.course.names import as_id, squashed
-from bdt_course.classroom.lms.common import Member, Source, Upload, headings, read_members
+from bdt_course.classroom.lms.common import WORK_SUFFIXES, Member, Source, Upload, headings, read_members
 from bdt_course.classroom.lms.downloads import Entry
 from bdt_course.classroom.lms.sheets import Sheet
-
-_WORK = (".ipynb", ".zip")
 
 
 class Plain(Source):
@@ -46,7 +44,7 @@ def _named(entries: Sequence[Entry], depth: int, names: Collection[str]) -> list
     owned = []
     for entry in entries:
         top, *below = entry.parts[depth:]
-        if not top.startswith(".") and (below or top.lower().endswith(_WORK)):
+        if not top.startswith(".") and (below or top.lower().endswith(WORK_SUFFIXES)):
             # nbgrader's own layout has a folder for the assignment inside each student's.
             inside = below[1:] if len(below) > 1 and below[0] in names else below
             owned.append((entry, _owner(top if below else PurePosixPath(top).stem, names), "/".join(inside) or top))

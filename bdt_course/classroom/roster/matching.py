@@ -31,15 +31,15 @@ class Joiner:
         self._listed: set[tuple[str, str]] = set()
         for hand_in in hand_ins:
             certain = self._certain(hand_in)
-            if certain and hand_in.handle in people.by_id[certain[0]].keys.get(hand_in.source, []):
+            if certain and hand_in.handle in people.by_id[certain].keys.get(hand_in.source, []):
                 self._listed.add((hand_in.source, hand_in.assignment))
-            for student in certain or self.namesakes(hand_in):
+            for student in [certain] if certain else self.namesakes(hand_in):
                 self._rivals[_contest(hand_in, student)].add(hand_in.handle)
 
     def person(self, hand_in: HandIn) -> str | None:
         """By an id, or else by a name that exactly one person and exactly one account have."""
         if certain := self._certain(hand_in):
-            return certain[0]
+            return certain
         # Where the LMS's own list names the accounts, one that it lacks is a newcomer's, whatever its name.
         if len(namesakes := self.namesakes(hand_in)) != 1 or (hand_in.source, hand_in.assignment) in self._listed:
             return None
@@ -52,11 +52,8 @@ class Joiner:
     def namesakes(self, hand_in: HandIn) -> list[str]:
         return [] if hand_in.is_team else sorted(self._named.get(squashed(hand_in.label), ()))
 
-    def _certain(self, hand_in: HandIn) -> list[str]:
-        if hand_in.handle in self._linked:
-            return [self._linked[hand_in.handle]]
-        found = owner_by_id(self._people, hand_in)
-        return [found] if found else []
+    def _certain(self, hand_in: HandIn) -> str | None:
+        return self._linked.get(hand_in.handle) or owner_by_id(self._people, hand_in)
 
 
 def owner_by_id(people: People, hand_in: HandIn) -> str | None:
@@ -95,7 +92,7 @@ def link(database: Connection, handle: str, student: str) -> str:
         raise CourseError(f"{student} is not on the roster. Read the class list first: bdt roster FILE")
     changed = [each for each in people.by_id.values() if handle in each.keys.get("linked", [])]
     for person in changed:
-        person.keys["linked"] = [each for each in person.keys.get("linked", []) if each != handle]
+        person.keys["linked"].remove(handle)
     save_people(database, changed)
     people = People(database)
     # A link lasts, so from the next homework on, one student's work would replace the other's.
