@@ -99,16 +99,21 @@ def test_why_the_farmer_insured_only_half():
         assert best_fraction(lambda f, power=power: worth(f, premium, power)) < 0.99
 
 
-@pytest.mark.parametrize("r", [1.2, 3])
-def test_wrong_by_a_factor(r):
-    rng = np.random.default_rng(0)
+def test_wrong_by_a_factor():
+    b, *ends = text.numbers("knows that $b = {}$, and that $a$ is from {} to {}.")
+    s = (np.arange(20_000) + 0.5) / 20_000
 
-    def ratio(joint, true, used):
-        return bdt.risk(joint, true, bdt.bayes_strategy(joint, used)) / bdt.bayes_risk(joint, true)
+    def ours_and_least(a, used):
+        return np.where(used * s > b * (1 - s), b * (1 - s), a * s), np.minimum(b * (1 - s), a * s)
 
-    for _ in range(300):
-        joint, true = rng.dirichlet(np.ones(4)).reshape(2, 2), rng.uniform(0.1, 1, (2, 3))
-        assert ratio(joint, true, true * r ** rng.choice([-1.0, 1.0], (2, 3))) <= r**2
-        a, b = true[0, :2]
-        assert ratio(joint, [[0, a], [b, 0]], [[0, a * r ** rng.choice([-1.0, 1.0])], [b, 0]]) <= r
-    assert ratio([[0.5, 0.5]], [[0, r**2], [1, 0]], [[0, r], [r + 1e-6, 0]]) == pytest.approx(r**2)
+    def guarantee(used):
+        return max(np.divide(*ours_and_least(a, used)).max() for a in ends)
+
+    best = min(range(20, 200, 5), key=guarantee)
+    text.says(r"geometric mean $\hat a = {}$, which guarantees a factor of {}.", best, guarantee(best))
+    text.says("The midpoint, {}, guarantees only {}.", np.mean(ends), guarantee(np.mean(ends)))
+    text.says(r"Our threshold is $\hat t = {}$", s[best * s > b * (1 - s)][0])
+    for a, phrase in zip(ends, ("$a = {}$ the two areas are {} and {},", "$a = {}$ they are {} and {}."), strict=True):
+        ours, least = np.mean(ours_and_least(a, best), axis=1)
+        text.says(phrase, a, least, ours - least)
+        text.says("Either way the ratio is {}.", ours / least)
