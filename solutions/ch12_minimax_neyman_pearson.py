@@ -47,10 +47,11 @@ def oblong_model(rng):
     return model_and_strategy(rng, *different_sizes(rng))
 
 
-@exercise.family("as many decisions as states", points=0.5, cases=3)
+@exercise.family("as many decisions as states, and gains", points=0.5, cases=3)
 def square_model(rng):
     observations, states = different_sizes(rng, 2)
-    return model_and_strategy(rng, observations, states, states)
+    likelihood, loss, strategy = model_and_strategy(rng, observations, states, states)
+    return likelihood, loss - rng.choice([10, 50]), strategy
 
 
 @exercise.mistake("This is the risk under equal priors. The worst prior puts all its weight on one state.")
@@ -58,25 +59,33 @@ def equal_priors(likelihood, loss, strategy):
     return risks_by_state(likelihood, loss, strategy).mean()
 
 
-@exercise.mistake("You took the worst state anew at each x. The state comes first: sum over x, and then maximize.")
+@exercise.mistake("This is the risk if the worst state is chosen anew at each x. The state is fixed before x is drawn.")
 def worst_at_each_observation(likelihood, loss, strategy):
     return (likelihood * (strategy @ loss.T)).max(axis=1).sum()
 
 
-@exercise.mistake("You kept only the likeliest decision at each x. Average over the coin, with weights q(d | x).")
+@exercise.mistake("This is the worst case of the likeliest decision at each x. Average over the coin as well.")
 def rounded_strategy(likelihood, loss, strategy):
     return (likelihood.T * loss[:, strategy.argmax(axis=1)]).sum(axis=1).max()
 
 
 @exercise.mistake(
     "This is the worst case under the transposed loss. Rows are states: use `loss[k, d]`.",
-    family="as many decisions as states",
+    family="as many decisions as states, and gains",
 )
 def transposed_loss(likelihood, loss, strategy):
     return risks_by_state(likelihood, loss.T, strategy).max()
 
 
-@exercise.mistake("You compared only states 0 and 1. There may be more.")
+@exercise.mistake(
+    "You return 0 where every state risk is negative. The largest of them is then negative too.",
+    family="as many decisions as states, and gains",
+)
+def never_negative(likelihood, loss, strategy):
+    return max(0, largest_state_risk(likelihood, loss, strategy))
+
+
+@exercise.mistake("This is the worse of states 0 and 1. There may be more.")
 def two_states_only(likelihood, loss, strategy):
     return risks_by_state(likelihood, loss, strategy)[:2].max()
 
@@ -133,12 +142,17 @@ def from_the_prior(sensitivity, specificity, coin, false_alarm):
     return {"risk": (1 - prior) * false_alarm, "miss": miss, "prior": prior}
 
 
-@exercise.mistake("You read the coin as the probability of not treating after a negative. It is that of treating.")
+@exercise.mistake("These results fit a `coin` that is the probability of not treating. It is that of treating.")
 def other_side_of_the_coin(sensitivity, specificity, coin, false_alarm):
     return by_equalizing(sensitivity, specificity, 1 - coin, false_alarm)
 
 
-@exercise.mistake("The healthy who test positive are treated too. Their loss belongs in the healthy state's risk.")
+@exercise.mistake("These results fit a sensitivity and a specificity that have changed places.")
+def rates_swapped(sensitivity, specificity, coin, false_alarm):
+    return by_equalizing(specificity, sensitivity, coin, false_alarm)
+
+
+@exercise.mistake("These results leave out the healthy who test positive. They are treated too.")
 def positives_forgotten(sensitivity, specificity, coin, false_alarm):
     return from_the_risk(false_alarm * specificity * coin, sensitivity, specificity, coin, false_alarm)
 
@@ -221,26 +235,29 @@ def shares_by_town(likelihood, loss, priors):
 def by_linear_program(likelihood, loss, priors):
     observations, decisions, towns = len(likelihood), loss.shape[1], len(priors)
     unknowns = observations * decisions  # The q(d | x), row by row. The ceiling v comes after them.
-    # Row j holds the shares in town j, so that costs @ q.ravel() gives the risk in each town.
-    costs = np.array([((likelihood * prior) @ loss).ravel() for prior in priors])
+    shares = np.array([(likelihood * prior) @ loss for prior in priors])  # shares[j, x, d], in town j
     row_sums = np.kron(np.eye(observations), np.ones(decisions))
     result = bdt.linear_program(
         c=[0] * unknowns + [1],
-        A_ub=np.column_stack([costs, -np.ones(towns)]),
-        b_ub=np.zeros(towns),
+        A_ub=np.column_stack([shares.reshape(towns, unknowns), -np.ones(towns)]),
+        b_ub=shares.min(axis=2).sum(axis=1),  # In each town, the risk less v is at most the Bayes risk.
         A_eq=np.column_stack([row_sums, np.zeros(observations)]),
         b_eq=np.ones(observations),
-        bounds=[(0, None)] * unknowns + [(None, None)],  # The ceiling may be negative.
+        bounds=[(0, None)] * (unknowns + 1),  # An excess is never negative.
     )
     return result.fun
 
 
-@exercise.answer
-def greatest_bayes_risk(likelihood, loss, priors):
-    # By the minimax theorem we may maximize the Bayes risk over the towns' weights. It is piecewise linear,
+def excess_by_town(likelihood, loss, priors):
+    shares = shares_by_town(likelihood, loss, priors)
+    return shares - shares.min(axis=2, keepdims=True)
+
+
+def hardest_mixture(shares):
+    # By the minimax theorem we may maximize the least cost over the towns' weights. It is piecewise linear,
     # so it peaks where enough ties between decisions, or weights of zero, hold at once.
-    shares, towns = shares_by_town(likelihood, loss, priors), len(priors)
-    ties = [(shares[:, :, d] - shares[:, :, e]).T for d, e in combinations(range(loss.shape[1]), 2)]
+    towns, _, decisions = shares.shape
+    ties = [(shares[:, :, d] - shares[:, :, e]).T for d, e in combinations(range(decisions), 2)]
     planes = np.vstack([np.eye(towns), *ties])
     systems = np.insert(planes[list(combinations(range(len(planes)), towns - 1))], 0, 1, axis=1)
     weights = np.linalg.inv(systems[abs(np.linalg.det(systems)) > 1e-12])[:, :, 0].clip(0)
@@ -248,81 +265,101 @@ def greatest_bayes_risk(likelihood, loss, priors):
     return np.einsum("wj,jxd->wxd", weights, shares).min(axis=2).sum(axis=1).max()
 
 
+@exercise.answer
+def by_duality(likelihood, loss, priors):
+    return hardest_mixture(excess_by_town(likelihood, loss, priors))
+
+
 @exercise.accept
 def to_four_places(likelihood, loss, priors):
-    return Close(float(greatest_bayes_risk(likelihood, loss, priors)), rtol=0, atol=1e-4)
+    return Close(float(by_duality(likelihood, loss, priors)), rtol=0, atol=1e-4)
 
 
 def towns_that_disagree(rng, observations, states, towns, decisions):
-    """Each town leans to a state of its own, and each state has a decision that suits it."""
-    counts = 1 + 4 * np.eye(states)[:towns]
-    priors = np.array([rng.multinomial(20, row / row.sum()) for row in counts]) / 20
-    loss = rng.integers(5, 13, size=(states, decisions)).astype(float)
+    """Each state has a decision that suits it, and a town that leans to it. The last decision is a compromise."""
+    counts = 1 + 4 * np.eye(towns, states)
+    priors = np.array([rng.multinomial(20, row / row.sum()) for row in rng.permutation(counts)]) / 20
+    loss = rng.integers(7, 15, size=(states, decisions)).astype(float)
     loss[range(states), range(states)] = rng.integers(0, 3, size=states)
+    loss[:, -1] = rng.integers(3, 7, size=states)
     return random_rows(rng, states, observations).T, loss, priors
 
 
 @exercise.family("a prevalence in an interval", points=3, cases=2)
 def interval_of_priors(rng):
-    return towns_that_disagree(rng, 4, 2, 2, 3)
+    return towns_that_disagree(rng, rng.integers(3, 5), 2, rng.choice([2, 3, 3, 3]), 3)
 
 
-@exercise.family("three states, and gains as well as losses", points=2, cases=2)
+@exercise.family("three states, and gains as well as losses", points=2, cases=3)
 def three_states(rng):
-    likelihood, loss, priors = towns_that_disagree(rng, 2, 3, rng.integers(2, 4), 4)
+    likelihood, loss, priors = towns_that_disagree(rng, 2, 3, rng.choice([2, 3, 3, 3]), 4)
     return likelihood, loss - 9, priors
 
 
-@exercise.mistake("This is the largest of the towns' own Bayes risks. But one strategy has to serve all the towns.")
-def each_town_alone(likelihood, loss, priors):
-    return shares_by_town(likelihood, loss, priors).min(axis=2).sum(axis=1).max()
+@exercise.mistake("This is the least worst-case risk. You are asked for the excess over what could have been done.")
+def risk_for_excess(likelihood, loss, priors):
+    return hardest_mixture(shares_by_town(likelihood, loss, priors))
+
+
+@exercise.mistake(
+    "This is the least worst-case risk, less the largest of the towns' Bayes risks. Each prior has its own Bayes risk."
+)
+def subtracted_afterwards(likelihood, loss, priors):
+    shares = shares_by_town(likelihood, loss, priors)
+    return hardest_mixture(shares) - shares.min(axis=2).sum(axis=1).max()
+
+
+@exercise.mistake("This is the excess over someone who knows each patient's state. Her rival knows only the prior.")
+def regret_of_each_state(likelihood, loss, priors):
+    return risk_for_excess(likelihood, loss - loss.min(axis=1, keepdims=True), priors)
 
 
 @exercise.mistake("This is the best guarantee of a deterministic strategy. A coin can do better.")
 def deterministic_only(likelihood, loss, priors):
     strategies = list(product(range(loss.shape[1]), repeat=len(likelihood)))
-    return shares_by_town(likelihood, loss, priors)[:, range(len(likelihood)), strategies].sum(axis=2).max(axis=0).min()
+    return excess_by_town(likelihood, loss, priors)[:, range(len(likelihood)), strategies].sum(axis=2).max(axis=0).min()
 
 
-@exercise.mistake("This is the Bayes risk when the towns send equal numbers. Another mixture of them may be harder.")
+@exercise.mistake("This is the least average of the excesses in the towns. It is the largest that she must keep down.")
 def average_town(likelihood, loss, priors):
-    return shares_by_town(likelihood, loss, priors).mean(axis=0).min(axis=1).sum()
+    return excess_by_town(likelihood, loss, priors).mean(axis=0).min(axis=1).sum()
 
 
-@exercise.mistake("You guarded against every prior. Only mixtures of the towns' priors can occur.")
+@exercise.mistake("This is the guarantee against every prior. Only mixtures of the towns' priors can occur.")
 def towns_ignored(likelihood, loss, priors):
-    return greatest_bayes_risk(likelihood, loss, np.eye(len(loss)))
+    return by_duality(likelihood, loss, np.eye(len(loss)))
 
 
 @exercise.mistake(
-    "Your result is never negative. The solver keeps every unknown at 0 or above, unless `bounds` frees it.",
-    family="three states, and gains as well as losses",
-)
-def ceiling_not_freed(likelihood, loss, priors):
-    return max(0, greatest_bayes_risk(likelihood, loss, priors))
-
-
-@exercise.mistake(
-    "You guarded against only the first two towns. There may be a third.",
+    "This is the guarantee for the first two towns. There may be a third.",
     family="three states, and gains as well as losses",
 )
 def two_towns_only(likelihood, loss, priors):
-    return greatest_bayes_risk(likelihood, loss, priors[:2])
+    return by_duality(likelihood, loss, priors[:2])
+
+
+@exercise.mistake(
+    "This is the guarantee for the towns with the least and the most of state 0. With three states, another town "
+    "need not lie between them.",
+    family="three states, and gains as well as losses",
+)
+def outer_towns_only(likelihood, loss, priors):
+    return by_duality(likelihood, loss, priors[priors[:, 0].argsort()[[0, -1]]])
 
 
 exercise.self_check(
-    "If all rows of `priors` are the same, you should get that prior's Bayes risk. Subtracting 100 from every "
-    "loss should subtract 100. Reshape the solver's unknowns into a strategy: do its rows sum to 1, and is its "
-    "risk in the worst town your result?"
+    "The result is never negative, and it is 0 if all rows of `priors` are the same. Adding 100 to one row of `loss` "
+    "should change nothing. Can you show a strategy, with rows that sum to 1, that keeps your guarantee in every town?"
 )
 
 chapter.worked(
     "guarded_risk",
     minutes=35,
     idea=r"""
-    The risk of a fixed strategy is linear in the prior. Under a mixture of the towns it is a weighted average of
-    the risks in the towns, so it is largest in one of the towns themselves. The towns therefore take the place of
-    the states: keep the program of Section 12.4, and put the ceiling $v$ over each town's risk.
+    The risk of a fixed strategy is linear in the prior, and the Bayes risk is concave. So under a mixture of the
+    towns, the excess is at most the same mixture of the excesses in the towns, and it is largest in one of the towns
+    themselves. The towns therefore take the place of the states. Find each town's Bayes risk first, which is just a
+    number. Then keep the program of Section 12.4, and put the ceiling $v$ over each town's risk less that number.
     """,
 )
 
@@ -332,66 +369,66 @@ proof = chapter.proof("lemma_proof", points=2)
 proof.step(
     "A",
     r"At every $x$, $t(x)\, p(x \mid 0) \ge \theta\, t(x)\, p(x \mid 1)$.",
-    r"Wherever the alarm may be raised, $p(x \mid 0) \ge \theta\, p(x \mid 1)$.",
+    r"Wherever the alarm may be raised, $\theta\, p(x \mid 1) \le p(x \mid 0)$.",
 )
 proof.step(
     "B",
     r"At every $x$, $[1 - t(x)]\, p(x \mid 0) \le \theta\, [1 - t(x)]\, p(x \mid 1)$.",
-    r"Wherever the alarm may stay silent, $p(x \mid 0) \le \theta\, p(x \mid 1)$.",
+    r"Wherever the alarm may stay silent, $\theta\, p(x \mid 1) \ge p(x \mid 0)$.",
 )
 proof.step(
     "C",
-    r"$b \ge \theta \alpha$.",
+    r"$1 - \beta \ge \theta \alpha$.",
     r"The power is at least $\theta$ times the size.",
     needs="A",
 )
 proof.step(
     "D",
-    r"$1 - b \le \theta\, (1 - \alpha)$.",
-    r"The probability of a miss is at most $\theta\, (1 - \alpha)$.",
+    r"$\beta \le \theta\, (1 - \alpha)$.",
+    r"The probability of a miss is at most $\theta$ times that of silence in state 1.",
     needs="B",
 )
 proof.step(
     "E",
-    r"$b\, (1 - \alpha) \ge \theta \alpha\, (1 - \alpha) \ge \alpha\, (1 - b)$.",
-    r"$\alpha - \alpha b \le \theta\, (\alpha - \alpha^2) \le b - \alpha b$.",
+    r"$(1 - \alpha)(1 - \beta) \ge \theta \alpha\, (1 - \alpha) \ge \alpha \beta$.",
+    r"$\alpha \beta \le \theta\, (\alpha - \alpha^2) \le 1 - \alpha - \beta + \alpha \beta$.",
     needs="CD",
 )
+# The false steps follow from one another and lead to the claim too, so the look of a chain does not pick one out.
 proof.false_step(
-    r"At every $x$, $t(x)\, p(x \mid 0) \ge t(x)\, p(x \mid 1)$.",
+    r"At every $x$, $t(x)\, p(x \mid 1) \le \theta\, t(x)\, p(x \mid 0)$.",
     r"Wherever the alarm may be raised, $p(x \mid 0) \ge p(x \mid 1)$.",
     flaws=["the threshold may be below 1. The alarm is then raised at some readings that are commoner in the healthy."],
 )
 proof.false_step(
-    r"$b \le \theta \alpha$.",
-    r"At every $x$, $[1 - t(x)]\, p(x \mid 0) \le [1 - t(x)]\, p(x \mid 1)$.",
-    flaws=[
-        "the van's test has θ = 4, size 0.05 and power 0.6.",
-        "the threshold may be above 1. The van's test may stay silent at a distinct shadow, whose ratio is 4.",
-    ],
+    r"At every $x$, $[1 - t(x)]\, p(x \mid 1) \ge \theta\, [1 - t(x)]\, p(x \mid 0)$.",
+    r"Wherever the alarm may stay silent, $p(x \mid 1) \ge \theta\, p(x \mid 0)$.",
+    flaws=["the van's test has θ = 4, and may stay silent at a distinct shadow, which is commoner in the sick."],
 )
 proof.false_step(
-    r"$1 - b \ge \theta\, (1 - \alpha)$.",
-    r"The probability of a miss is at least $\theta\, (1 - \alpha)$.",
-    flaws=["silence goes with the small ratios, so the inequality points the other way. Try the van's test."],
+    r"$\alpha \le \theta\, (1 - \beta)$.",
+    r"The size is at most $\theta$ times the power.",
+    flaws=["always raising the alarm is a threshold test with θ = 0, and it has size 1."],
 )
 proof.false_step(
-    r"$b\, (1 - b) \ge \theta \alpha\, (1 - b) \ge \alpha\, (1 - \alpha)$.",
-    "The power and the size add up to 1.",
-    flaws=[
-        "a test can have power 1 and size 1/2, and then this says that 0 is at least 1/4.",
-        "they are probabilities in different states. Always raising the alarm makes both 1.",
-    ],
+    r"$1 - \alpha \ge \theta \beta$.",
+    r"The probability of silence in state 1 is at least $\theta$ times that of a miss.",
+    flaws=["the van's test has θ = 4, α = 0.05 and β = 0.4."],
+)
+proof.false_step(
+    r"$(1 - \alpha)(1 - \beta) \ge \theta \beta\, (1 - \beta) \ge \alpha \beta$.",
+    r"$\alpha \beta \le \theta\, (\beta - \beta^2) \le 1 - \alpha - \beta + \alpha \beta$.",
+    flaws=["for the van's test, with θ = 4, α = 0.05 and β = 0.4, the middle term is the largest of the three."],
 )
 
 chapter.worked(
     "lemma_proof",
-    minutes=10,
+    minutes=12,
     idea=r"""
     The alarm is raised only at ratios of at least $\theta$ (<<A>>), and adding over $x$ with the weights $t(x)$ gives
     <<C>>. It is silent only at ratios of at most $\theta$ (<<B>>), and the weights $1 - t(x)$ give <<D>>. Multiply the
-    first by $1 - \alpha$ and the second by $\alpha$, so that they can be chained (<<E>>). Then add $\alpha b$ to both
-    ends.
+    first by $1 - \alpha$ and the second by $\alpha$, so that they can be chained (<<E>>). Then take $\alpha \beta$
+    from both ends.
     """,
 )
 
@@ -448,7 +485,9 @@ def any_most_powerful(likelihood, size):
 
 @exercise.family("positive likelihoods", points=0.5, cases=4)
 def positive_model(rng):
-    return random_rows(rng, 2, rng.integers(3, 7)).T, rng.integers(1, 12) / 20
+    sick, healthy = random_rows(rng, 2, rng.integers(3, 7))
+    sharpness = rng.choice([1, 1, 0.01])  # The ratios of a feeble test are close, but do not tie.
+    return np.column_stack([healthy + sharpness * (sick - healthy), healthy]).round(4), rng.integers(1, 12) / 20
 
 
 @exercise.family("ties, zeros, and sizes from 0 to 1", points=0.5, cases=8)
@@ -464,7 +503,7 @@ def awkward_model(rng):
     return np.array([*before, [0, 0], *after]), rng.choice([0, 1, *rng.integers(1, 100, size=4) / 100])
 
 
-@exercise.mistake("Your ratio is upside down, or sorted the wrong way. Start where p(x | 0) / p(x | 1) is largest.")
+@exercise.mistake("Your test buys the worst bargains first. Start where p(x | 0) / p(x | 1) is largest.")
 def worst_value_first(likelihood, size):
     return spend(likelihood[:, 1], size, -value_for_money(likelihood))
 
@@ -484,7 +523,7 @@ def stops_short(likelihood, size):
     return np.floor(best_value_first(likelihood, size))
 
 
-@exercise.mistake("Your coin's probability is the size that is left over. Divide that by what the observation costs.")
+@exercise.mistake("Your coin's probability is the size that is left over. What fraction of the item does that buy?")
 def leftover_as_coin(likelihood, size):
     alarm = best_value_first(likelihood, size)
     return np.where(alarm < 1, alarm * likelihood[:, 1], 1)
@@ -512,7 +551,8 @@ def nothing_at_size_zero(likelihood, size):
 
 
 @exercise.mistake(
-    "You stop when the power reaches 1. The size must be exact, even if the rest of the budget buys nothing.",
+    "Your test never raises the alarm where p(x | 0) = 0. The size must be exact, even if the rest of the budget "
+    "buys nothing.",
     family="ties, zeros, and sizes from 0 to 1",
 )
 def stops_at_full_power(likelihood, size):
@@ -682,28 +722,24 @@ def by_walking_the_hull(sizes, powers, level):
         size, power = sizes[ahead][corner], powers[ahead][corner]
 
 
-def sound_kits(rng, count):
-    sizes = rng.choice(np.arange(1, 13), count, replace=False)
-    return sizes / 20, rng.integers(sizes + 1, 20) / 20
+def shelf(rng, backwards):
+    """The level is mostly among the kits' sizes, where two kits may be mixed, and otherwise beyond them."""
+    among = rng.random() < 0.6
+    sizes = rng.integers(1, 16, size=rng.integers(4, 7) if among else rng.integers(1, 4))
+    powers = rng.integers(sizes + 1, np.minimum(sizes + 11, 20))
+    level = 5 * rng.choice(sizes) + rng.choice([0, 0, -2, 1, 3]) if among else rng.choice([2, 4, 85, 92])
+    rewired = rng.random(len(sizes)) < backwards
+    return np.where(rewired, 20 - sizes, sizes) / 20, np.where(rewired, 20 - powers, powers) / 20, level / 100
 
 
-@exercise.family("a level between the kits' sizes", points=2, cases=4)
-def level_among_kits(rng):
-    sizes, powers = sound_kits(rng, rng.integers(4, 7))
-    return sizes, powers, rng.integers(round(100 * sizes.min()), round(100 * sizes.max())) / 100
+@exercise.family("every kit is better than a coin", points=2, cases=7)
+def sound_kits(rng):
+    return shelf(rng, backwards=0)
 
 
-@exercise.family("a level beyond the kits' sizes", points=1, cases=4)
-def level_beyond_kits(rng):
-    return *sound_kits(rng, rng.integers(1, 4)), rng.choice([*range(1, 5), *range(70, 95, 6)]) / 100
-
-
-@exercise.family("some kits are worse than a coin", points=2, cases=4)
+@exercise.family("some kits are worse than a coin", points=3, cases=5)
 def backward_kits(rng):
-    sizes, powers = sound_kits(rng, rng.integers(3, 6))
-    sizes[:2], powers[:2] = (1 - sizes[:2]).round(2), (1 - powers[:2]).round(2)
-    order = rng.permutation(len(sizes))
-    return sizes[order], powers[order], rng.integers(5, 60) / 100
+    return shelf(rng, backwards=0.6)
 
 
 @exercise.mistake("This is the best single kit within the level. Picking between two at random can do better.")
@@ -711,22 +747,40 @@ def best_single_kit(sizes, powers, level):
     return powers[sizes <= level].max(initial=0)
 
 
-@exercise.mistake("You joined each kit to its neighbours in size. A poor kit is better skipped, by mixing two others.")
+@exercise.mistake("This is the best that one kit and a coin can do. Picking between two kits can do better.")
+def one_kit_and_a_coin(sizes, powers, level):
+    sizes, powers = np.r_[sizes, 1 - sizes], np.r_[powers, 1 - powers]
+    return np.minimum(level * powers / sizes, 1 - (1 - level) * (1 - powers) / (1 - sizes)).max(initial=level)
+
+
+@exercise.mistake("Your curve joins each kit to its neighbours in size. A poor kit is better skipped.")
 def neighbours_joined(sizes, powers, level):
-    order = np.argsort(sizes)
+    order = np.lexsort([powers, sizes])
     return np.interp(level, [0, *sizes[order], 1], [0, *powers[order], 1])
 
 
-@exercise.mistake(
-    "You always use a kit. Two tests need none: never raising the alarm, and always raising it.",
-    family="a level beyond the kits' sizes",
-)
+@exercise.mistake("Your results leave out a kit whose size is exactly `level`. It is within the limit.")
+def strictly_within(sizes, powers, level):
+    return by_pairs(sizes[sizes != level], powers[sizes != level], level)
+
+
+@exercise.mistake("Of the kits that share a size, your results use only the last. An earlier one may be better.")
+def one_kit_for_each_size(sizes, powers, level):
+    return by_pairs(*np.transpose(list(dict(zip(sizes, powers, strict=True)).items())), level)
+
+
+@exercise.mistake("Your results are those of always using a kit. Two tests need none.")
 def always_a_kit(sizes, powers, level):
     return highest_mixture(sizes, powers, level)
 
 
+@exercise.mistake("At a high level your results are too low. They leave out the test that always raises the alarm.")
+def never_a_blind_alarm(sizes, powers, level):
+    return highest_mixture(np.r_[0, sizes, 1 - sizes], np.r_[0, powers, 1 - powers], level)
+
+
 @exercise.mistake(
-    "You threw away the kits below the diagonal. A kit that is reliably wrong tells you a lot.",
+    "Your results make no use of the kits below the diagonal. A kit that is reliably wrong tells you a lot.",
     family="some kits are worse than a coin",
 )
 def never_the_opposite(sizes, powers, level):
@@ -734,7 +788,17 @@ def never_the_opposite(sizes, powers, level):
 
 
 @exercise.mistake(
-    "To reverse a kit you exchanged its size and its power. How often is the kit silent, in each state?",
+    "Your results are those of reversing just the kits with a power below 1/2. Compare each kit with a coin of the "
+    "same size.",
+    family="some kits are worse than a coin",
+)
+def reversed_if_weak(sizes, powers, level):
+    return never_the_opposite(*np.where(powers < 0.5, [1 - sizes, 1 - powers], [sizes, powers]), level)
+
+
+@exercise.mistake(
+    "Your results are those of reversing a kit by exchanging its size and its power. How often is the kit silent, in "
+    "each state?",
     family="some kits are worse than a coin",
 )
 def mirrored_in_the_diagonal(sizes, powers, level):
@@ -809,6 +873,7 @@ SHOPPING = "Think of it as shopping ... with the best value."
 
 chapter.leans_on("Chapter 12", "1: Here is the notation in brief ...")
 chapter.leans_on("Definition 12.1", "Throughout the chapter $X$ ...")
+chapter.leans_on("Proposition 12.2", "Definition 12.1")
 chapter.leans_on("Definition 12.3", "Definition 12.1")
 chapter.leans_on("Theorem 12.4", "Definition 12.3")
 chapter.leans_on("Theorem 12.5", "Definition 12.3")

@@ -61,14 +61,14 @@ def by_recalibrating(joint, forecast, loss):
 
 def forecasting_task(rng, reports, repeats, awkward):
     """Each state has a decision that suits it, one more is a compromise, and trusting never meets a tie."""
-    states = int(rng.integers(2, 4))
+    states = 3 if awkward else int(rng.integers(2, 4))
     loss = rng.integers(10, 21, size=(states, states + 1)).astype(float)
     loss[np.arange(states), np.arange(states)] = rng.integers(0, 3, size=states)
     loss[:, -1] = rng.integers(5, 9, size=states)
     while True:
         rows = random_rows(rng, reports, states)
-        if awkward:  # Two reports that are nearly equal, and with three states agree in their first entry.
-            rows[-1] = (rows[0] + np.r_[np.zeros(states - 2), 0.001, -0.001]).round(3)
+        if awkward:  # Two reports that are nearly equal, and agree in their first entry or their last.
+            rows[-1] = rows[0] + np.roll([1e-7, -1e-7, 0], rng.integers(2))
             rows[-2] = rows[1][::-1]  # And two that hold the same numbers in another order.
         risks = np.sort(rows @ loss, axis=1)
         if (risks[:, 1] - risks[:, 0]).min() > 1e-3 and len(set(map(tuple, rows))) == reports:
@@ -87,7 +87,7 @@ def scattered_reports(rng):
     return forecasting_task(rng, 4, 4, awkward=True)
 
 
-@exercise.mistake("You used the risk that the forecast promises. Take its decisions, but charge them under the joint.")
+@exercise.mistake("Your first cost uses the risk that the forecast promises. Charge its decisions under the joint.")
 def promised_risk(joint, forecast, loss):
     _, recalibrated, least = three_risks(joint, forecast, loss, map(tuple, forecast))
     return joint.sum(axis=1) @ (forecast @ loss).min(axis=1) - recalibrated, recalibrated - least
@@ -99,20 +99,20 @@ def swapped(joint, forecast, loss):
 
 
 @exercise.mistake(
-    "Your recalibration sees x. It may see only the report, so first add up the rows of the joint that share one."
+    "Your results are those of a recalibration that sees x. Observations that share a report must share a decision."
 )
 def never_pooled(joint, forecast, loss):
     trusting, _, least = three_risks(joint, forecast, loss, range(len(joint)))
     return trusting - least, 0.0
 
 
-@exercise.mistake("You pooled the observations that lead to the same decision. Pool those with the same report.")
+@exercise.mistake("Your results pool the observations that lead to the same decision. Pool by the report.")
 def pooled_by_decision(joint, forecast, loss):
     return costs_of_pooling(joint, forecast, loss, (forecast @ loss).argmin(axis=1))
 
 
 @exercise.mistake(
-    "You compared the reports by their first entry. With more than two states, the rest of the row may differ.",
+    "Your results pool reports that agree in their first entry. With three states, the rest may differ.",
     family="equal reports lie anywhere, and others look alike",
 )
 def pooled_by_first_entry(joint, forecast, loss):
@@ -120,7 +120,7 @@ def pooled_by_first_entry(joint, forecast, loss):
 
 
 @exercise.mistake(
-    "You compared the reports by their top probability. Different rows can share it.",
+    "Your results pool reports that have the same top probability. Different rows can share it.",
     family="equal reports lie anywhere, and others look alike",
 )
 def pooled_by_top_entry(joint, forecast, loss):
@@ -128,7 +128,7 @@ def pooled_by_top_entry(joint, forecast, loss):
 
 
 @exercise.mistake(
-    "You pooled reports that are only nearly equal. Compare the rows exactly, without rounding.",
+    "Your results pool reports that are only nearly equal. Compare the rows exactly, with no rounding or tolerance.",
     family="equal reports lie anywhere, and others look alike",
 )
 def pooled_after_rounding(joint, forecast, loss):
@@ -136,7 +136,7 @@ def pooled_after_rounding(joint, forecast, loss):
 
 
 @exercise.mistake(
-    "You pooled only neighbouring rows. Equal reports may lie anywhere in the table.",
+    "Your results pool only neighbouring rows. Equal reports may lie anywhere in the table.",
     family="equal reports lie anywhere, and others look alike",
 )
 def pooled_if_adjacent(joint, forecast, loss):
@@ -189,14 +189,14 @@ def by_bincount(reports, outcomes, bins):
 def few_bins(rng):
     # Halfway between hundredths, so never on the edge of a bin.
     reports = (2 * rng.integers(0, 100, size=12) + 1) / 200
-    return reports, (rng.random(12) < 0.25 + reports / 2).astype(int), int(rng.choice([2, 4, 5]))
+    return reports, (rng.random(12) < 0.25 + reports / 2).astype(int), int(rng.choice([2, 3, 7, 15]))
 
 
 @exercise.family("empty bins, and reports of 0 and 1", points=0.5, cases=3)
 def certain_reports(rng):
     # The reports of 1 share their bin with others that are often too low, so that the gaps there can cancel.
-    reports = rng.permutation(np.r_[0, 1, 1, (2 * rng.integers(80, 100, size=6) + 1) / 200])
-    return reports, (rng.random(9) < np.where((reports == 0) | (reports == 1), 0.5, 0.85)).astype(int), 10
+    reports = rng.permutation(np.r_[0, 0.045, 1, 1, (2 * rng.integers(80, 100, size=6) + 1) / 200])
+    return reports, (rng.random(10) < np.where((reports == 0) | (reports == 1), 0.5, 0.85)).astype(int), 10
 
 
 @exercise.mistake("Every bin has the same weight in your mean. Weight each by its fraction of the cases.")
@@ -211,7 +211,12 @@ def signed(reports, outcomes, bins):
     return np.mean(reports - outcomes)
 
 
-@exercise.mistake("You compared each report with its own outcome. Average both within the bin first.")
+@exercise.mistake("This is the error of one bin that holds all the cases. The gaps of different bins must not cancel.")
+def one_bin(reports, outcomes, bins):
+    return abs(signed(reports, outcomes, bins))
+
+
+@exercise.mistake("This is the mean distance from each report to its own outcome. Average both within the bin first.")
 def case_by_case(reports, outcomes, bins):
     return np.abs(reports - outcomes).mean()
 
@@ -222,7 +227,7 @@ def bin_centres(reports, outcomes, bins):
 
 
 @exercise.mistake(
-    "Reports of exactly 1 fell outside your bins. They belong to the last one.",
+    "Reports of exactly 1 add nothing to your result. They belong to the last bin.",
     family="empty bins, and reports of 0 and 1",
 )
 def ones_dropped(reports, outcomes, bins):
@@ -238,7 +243,7 @@ def ones_apart(reports, outcomes, bins):
 
 
 @exercise.mistake(
-    "Reports of exactly 0 fell outside your bins. They belong to the first one.",
+    "Reports of exactly 0 add nothing to your result. They belong to the first bin.",
     family="empty bins, and reports of 0 and 1",
 )
 def zeros_dropped(reports, outcomes, bins):
@@ -269,8 +274,8 @@ chapter.worked(
 proof = chapter.proof("jensen_proof", points=2)
 proof.step(
     "A",
-    r"$\Delta = -2\, \mathbb{E}[\log U]$.",
-    r"$\Delta$ is the mean of $\log (1 / U^2)$.",
+    r"$G = -2\, \mathbb{E}[\log U]$.",
+    r"$G$ is the mean of $\log (1 / U^2)$.",
 )
 proof.step(
     "B",
@@ -284,8 +289,8 @@ proof.step(
 )
 proof.step(
     "D",
-    r"$\Delta \ge -2 \log \sum_k \sqrt{p_k v_k}$.",
-    r"$\log \sum_k \sqrt{p_k v_k} \ge -\Delta / 2$.",
+    r"$G \ge -2 \log \sum_k \sqrt{p_k v_k}$.",
+    r"$\log \sum_k \sqrt{p_k v_k} \ge -G / 2$.",
     needs="ABC",
 )
 proof.step(
@@ -293,33 +298,45 @@ proof.step(
     r"$\sum_k (\sqrt{p_k} - \sqrt{v_k})^2 = 2 - 2 \sum_k \sqrt{p_k v_k}$.",
     r"$\sum_k \sqrt{p_k v_k} + \tfrac12 \sum_k (\sqrt{p_k} - \sqrt{v_k})^2 = 1$.",
 )
+# Each false step has the look of a sound one, and several of them fit together.
 proof.false_step(
-    r"$\mathbb{E}[\log U] \ge \log \mathbb{E}[U]$.",
-    r"The mean of $-\log U$ is at most $-\log \mathbb{E}[U]$.",
-    flaws=["this is Jensen's inequality backwards. The logarithm is concave, so its mean is the smaller."],
-)
-proof.false_step(
-    r"$\mathbb{E}[U] = \sqrt{\sum_k v_k}$.",
-    "The mean of $U$ is the square root of the mean of $v_k / p_k$.",
-    flaws=["a square root cannot be taken outside a mean. It is U² that has mean 1."],
-)
-proof.false_step(
-    r"$\Delta = 2\, \mathbb{E}[\log U]$.",
-    r"In every state, $\log (1 / U^2) \ge 0$.",
+    r"$G = -4\, \mathbb{E}[\log U]$.",
+    r"$G$ is the mean of $\log (U^2)$.",
     flaws=[
+        "the two scores differ by minus the logarithm of U², so this is twice too much.",
         "the log score is minus a logarithm, so the sign is wrong.",
-        "if the two distributions differ, then v is the larger in some state, since both sum to 1.",
     ],
 )
 proof.false_step(
-    r"$\Delta \ge -2 \log \sum_k p_k v_k$.",
-    r"$\sum_k (\sqrt{p_k} - \sqrt{v_k})^2 = 2 - 2 \sum_k p_k v_k$.",
-    flaws=["try p = v = (1/2, 1/2). The left side is 0, and the right side is positive."],
+    r"$\log \mathbb{E}[U] \le \mathbb{E}[\log U]$.",
+    r"The mean of $\log U$ is at least $\log \mathbb{E}[U]$.",
+    flaws=["this is Jensen's inequality backwards. The logarithm is concave, so its mean is the smaller."],
+)
+proof.false_step(
+    r"$\mathbb{E}[U] = \sqrt{\sum_k p_k v_k}$.",
+    "The mean of $U$ is the square root of the mean of $v_k / p_k$.",
+    flaws=[
+        "try p = v = (1/2, 1/2), for which U is always 1.",
+        "a square root cannot be taken outside a mean. It is U² that has mean 1.",
+    ],
+)
+proof.false_step(
+    r"$G \ge -4 \log \sum_k \sqrt{p_k v_k}$.",
+    r"$\log \sqrt{\sum_k p_k v_k} \ge -G / 2$.",
+    flaws=[
+        "let v = (1/2, 1/2), and p be nearly (1, 0). Then G is nearly log 2, and the right side nearly twice that.",
+        "try p = v = (1/2, 1/2). Then G is 0, and the left side is negative.",
+    ],
+)
+proof.false_step(
+    r"$\sum_k (\sqrt{p_k} - \sqrt{v_k})^2 = 4 - 4 \sum_k \sqrt{p_k v_k}$.",
+    r"$\sum_k \sqrt{p_k v_k} + \sum_k (\sqrt{p_k} - \sqrt{v_k})^2 = 1$.",
+    flaws=["multiply out the squares, and use that p and v each sum to 1. This is out by a factor of 2."],
 )
 
 chapter.worked(
     "jensen_proof",
-    minutes=10,
+    minutes=12,
     idea=r"""
     The excess score is the mean of a logarithm (<<A>>). Jensen's inequality moves the logarithm outside (<<B>>), where
     it meets a mean that we can work out (<<C>>). That gives <<D>>, and $\log u \le u - 1$ turns the bound into $2 - 2
@@ -357,21 +374,25 @@ def to_a_thousandth(belief, power, stake):
     return Close(by_calculus(belief, power, stake), atol=1e-3)
 
 
-def some_entry(rng, powers, least_lean):
+def some_entry(rng, powers):
+    """Half have a power just above 1, and a best report too near certainty for any search to find."""
+    least, most = 0.01, rng.choice([0.3, 3])  # How far the belief and the stake lean from a tie.
+    if rng.random() < 0.5:
+        powers, least, most = [1.02, 1.03, 1.04], 1.5, 6
     while True:
         belief, stake = float(rng.integers(5, rng.choice([30, 96]))) / 100, float(rng.integers(2, 10))
-        if least_lean < abs(log_odds(belief) + np.log(stake)) < 3:
+        if least < abs(log_odds(belief) + np.log(stake)) < most:
             return belief, float(rng.choice(powers)), stake
 
 
-@exercise.family("powers just above 1", points=2, cases=3)
-def bold_powers(rng):
-    return some_entry(rng, [1.02, 1.03, 1.04], least_lean=1.5)
+@exercise.family("powers above 1", points=1, cases=5)
+def convex_scores(rng):
+    return some_entry(rng, [1.5, 2, 2.5, 3, 5])
 
 
-@exercise.family("any power", points=1, cases=8)
-def any_power(rng):
-    return some_entry(rng, [0.25, 0.5, 0.75, 1, 2, 2.5, 3, 5], least_lean=0.05)
+@exercise.family("powers on both sides of 1", points=2, cases=8)
+def either_shape(rng):
+    return some_entry(rng, [0.25, 0.5, 0.9, 1, 1])
 
 
 @exercise.mistake("You report the belief itself. That is best only if the score is proper, and these are not.")
@@ -384,22 +405,39 @@ def stake_ignored(belief, power, stake):
     return by_calculus(belief, power, 1)
 
 
-@exercise.mistake("The stake is on the wrong outcome. It is charged when the event happens.")
+@exercise.mistake("This is best if the stake is charged when the event does not happen. It is charged when it does.")
 def stake_misplaced(belief, power, stake):
     return by_calculus(belief, power, 1 / stake)
 
 
-@exercise.mistake("The stake belongs with the belief, and the same root is taken of both. Solve again for s / (1 − s).")
+@exercise.mistake("Your stake moves the log odds by the same amount at every power. Solve again, with the stake in.")
 def stake_outside_the_root(belief, power, stake):
     return by_calculus(belief, power, 1) + np.log(stake) if power > 1 else by_calculus(belief, power, stake)
 
 
 @exercise.mistake(
-    "For a power of 1 or less you choose the end without the stake. Compare the expected scores at s = 0 and s = 1.",
-    family="any power",
+    "Where certainty is best, your choice is the one for a stake of 1. Compare the two expected scores.",
+    family="powers on both sides of 1",
 )
 def stake_ignored_at_the_ends(belief, power, stake):
     return by_calculus(belief, power, stake if power > 1 else 1)
+
+
+@exercise.mistake(
+    "Where certainty is best, you always claim that the event will happen. It may be cheaper to deny it.",
+    family="powers on both sides of 1",
+)
+def always_yes(belief, power, stake):
+    return by_calculus(belief, power, stake) if power > 1 else np.inf
+
+
+@exercise.mistake(
+    "Where certainty is best, you deny the event in some close cases in which it is cheaper to claim it. A wrong "
+    "claim is paid for only if the event does not happen.",
+    family="powers on both sides of 1",
+)
+def claim_always_charged(belief, power, stake):
+    return by_calculus(belief, power, stake if power > 1 else stake * (1 - belief) - 1e-9)
 
 
 @exercise.mistake("This is the best report itself. Return its log odds.")
@@ -414,27 +452,27 @@ def fairly_sure(belief, power, stake):
 
 
 @exercise.mistake(
-    "Your reports lean the right way, but lack precision. Near certainty no search is fine enough, and s itself "
-    "rounds to 0 or 1. Find a formula for the log odds.",
+    "For powers just above 1 your reports lean the right way, but their log odds are off. The best report is not "
+    "quite certain, yet too near it for a search, or for s in floating point. Find a formula for the log odds.",
     like=fairly_sure,
 )
 def searched_for(belief, power, stake):
     return log_odds(report_itself(belief, power, stake).round(5))
 
 
-@exercise.mistake("Check your derivative: differentiating lowers the power by one.")
+@exercise.mistake("Your reports would be best if the power were greater by 1. Check your derivative.")
 def power_not_lowered(belief, power, stake):
     return by_calculus(belief, power + 1 if power > 1 else power, stake)
 
 
-@exercise.mistake("The two outcomes are swapped. When the event happens, the miss is 1 − s.")
+@exercise.mistake("Your log odds have the wrong sign. They are those of the event not happening.")
 def outcomes_swapped(belief, power, stake):
     return -by_calculus(belief, power, stake)
 
 
 @exercise.mistake(
-    "For a power below 1 the expected score is concave, and the zero of its derivative is its maximum.",
-    family="any power",
+    "For a power below 1 your report has the greatest expected score. A zero of the derivative need not be a minimum.",
+    family="powers on both sides of 1",
 )
 def stationary_point(belief, power, stake):
     return (log_odds(belief) + np.log(stake)) / (power - 1) if power != 1 else by_calculus(belief, power, stake)
@@ -605,21 +643,22 @@ chapter.worked(
 
 exercise = chapter.by_hand(
     "new_clinic",
-    parts={"posterior": 0.5, "threshold": 2, "prevalence": 0.5},
-    forms={"posterior": PROBABILITY, "threshold": PROBABILITY, "prevalence": PROBABILITY},
+    parts={"threshold": 1.5, "rates": 1, "prevalence": 0.5},
+    forms={"threshold": PROBABILITY, "rates": PROBABILITY, "prevalence": PROBABILITY},
 )
 
 
 @exercise.numbers
 def clinic_numbers(rng):
+    old_prior = rng.choice([0.25, 0.3, 0.4, 0.6])
+    reports = [rng.integers(1, 5) / 20, rng.integers(14, 19) / 20]
+    prevalence = rng.uniform(0.15, 0.5)
     return {
-        "old_prior": rng.choice([0.25, 0.3, 0.4, 0.6]),
-        "new_prior": rng.choice([0.02, 0.04, 0.05, 0.1]),
-        "report": rng.integers(12, 19) / 20,
+        "old_prior": old_prior,
+        "new_prior": rng.choice([0.05, 0.08, 0.1, 0.12, 0.15]),
         "miss": rng.integers(3, 10),
-        "sensitivity": rng.integers(14, 19) / 20,
-        "false_positive": rng.integers(2, 5) / 20,
-        "flagged": rng.integers(24, 40) / 100,
+        "reports": reports,
+        "flagged": round(np.dot(rates_of_the_higher(old_prior, reports), [prevalence, 1 - prevalence]), 2),
     }
 
 
@@ -631,37 +670,52 @@ def chance(ratio):
     return ratio / (1 + ratio)
 
 
-def clinic_results(factor, report, miss, sensitivity, false_positive, flagged):
-    return {
-        "posterior": chance(factor * odds(report)),
-        "threshold": chance(1 / (miss * factor)),
-        "prevalence": (flagged - false_positive) / (sensitivity - false_positive),
-    }
+def rates_of_the_higher(old_prior, reports):
+    low, high = reports
+    often = (old_prior - low) / (high - low)
+    return [often * high / old_prior, often * (1 - high) / (1 - old_prior)]
+
+
+def with_prevalence(rates, flagged):
+    return {"rates": rates, "prevalence": (flagged - rates[1]) / (rates[0] - rates[1])}
 
 
 @exercise.answer
-def by_odds(old_prior, new_prior, **others):
-    return clinic_results(odds(new_prior) / odds(old_prior), **others)
+def by_odds(old_prior, new_prior, miss, reports, flagged):
+    threshold = chance(odds(old_prior) / odds(new_prior) / miss)
+    return {"threshold": threshold} | with_prevalence(rates_of_the_higher(old_prior, reports), flagged)
 
 
 @exercise.answer
-def by_library(old_prior, new_prior, report, miss, sensitivity, false_positive, flagged):
+def by_library(old_prior, new_prior, miss, reports, flagged):
     old, new = [old_prior, 1 - old_prior], [new_prior, 1 - new_prior]
+    forecast = np.column_stack([reports, np.subtract(1, reports)])
+    likelihood = forecast * np.linalg.solve(forecast.T, old)[:, None] / old
     return {
-        "posterior": bdt.shift_prior([report, 1 - report], old, new)[0],
         "threshold": bdt.shift_prior([1 / (1 + miss), miss / (1 + miss)], new, old)[0],
-        "prevalence": np.linalg.solve([[sensitivity, false_positive], [1, 1]], [flagged, 1])[0],
+        "rates": likelihood[1],
+        "prevalence": np.linalg.solve(likelihood, [1 - flagged, flagged])[0],
     }
 
 
-@exercise.mistake("You applied the new prior on top of the old one. Divide by the old prior odds as well.")
-def both_priors(old_prior, new_prior, **others):
-    return clinic_results(odds(new_prior), **others)
+@exercise.mistake("Your threshold would be right for a program trained on equal priors. This one was not.")
+def both_priors(**numbers):
+    return by_odds(**numbers) | {"threshold": chance(1 / odds(numbers["new_prior"]) / numbers["miss"])}
 
 
-@exercise.mistake("You multiplied the odds by the ratio of the priors. The factor is the ratio of the prior odds.")
-def ratio_of_priors(old_prior, new_prior, **others):
-    return clinic_results(new_prior / old_prior, **others)
+@exercise.mistake("Your threshold is what scaling the odds by the ratio of the priors gives. Use the prior odds.")
+def ratio_of_priors(**numbers):
+    return by_odds(**numbers) | {"threshold": chance(numbers["old_prior"] / numbers["new_prior"] / numbers["miss"])}
+
+
+@exercise.mistake("Your threshold is what taking `new_prior` for its own odds gives. It is not so small as that.")
+def small_prior_as_odds(**numbers):
+    return by_odds(**numbers | {"new_prior": chance(numbers["new_prior"])})
+
+
+@exercise.mistake("Your threshold is the true one, times the ratio of the priors. A new prior scales the odds instead.")
+def probability_scaled(**numbers):
+    return by_odds(**numbers) | {"threshold": numbers["old_prior"] / numbers["new_prior"] / (1 + numbers["miss"])}
 
 
 @exercise.mistake("Your threshold is the one for the true posterior. Find the report that is corrected to it.")
@@ -670,56 +724,77 @@ def threshold_unmoved(**numbers):
 
 
 @exercise.mistake(
-    "You corrected the threshold as if it were a report. Go the other way: which report is corrected to it?"
+    "Your threshold is the true one, corrected as if it were a report. Go the other way: which report is corrected "
+    "to it?"
 )
-def threshold_corrected(old_prior, new_prior, miss, **others):
-    right = by_odds(old_prior, new_prior, miss=miss, **others)
-    return right | {"threshold": chance(odds(new_prior) / odds(old_prior) / miss)}
+def threshold_corrected(**numbers):
+    factor = odds(numbers["new_prior"]) / odds(numbers["old_prior"])
+    return by_odds(**numbers) | {"threshold": chance(factor / numbers["miss"])}
 
 
-@exercise.mistake("The fraction flagged is not the prevalence. It includes false alarms and leaves out misses.")
+@exercise.mistake(
+    "Your rates are the probabilities of the states, given the report. You need them the other way round."
+)
+def posteriors_for_rates(**numbers):
+    high = numbers["reports"][1]
+    return by_odds(**numbers) | with_prevalence([high, 1 - high], numbers["flagged"])
+
+
+@exercise.mistake("Your rates are the two reports, which are posteriors. You are asked for likelihoods.")
+def reports_for_rates(**numbers):
+    return by_odds(**numbers) | {"rates": numbers["reports"][::-1]}
+
+
+@exercise.mistake("Your prevalence is what taking the two reports for the rates gives. Use the likelihoods.")
+def prevalence_from_the_reports(**numbers):
+    wrong = with_prevalence(numbers["reports"][::-1], numbers["flagged"])
+    return by_odds(**numbers) | {"prevalence": wrong["prevalence"]}
+
+
+@exercise.mistake("Your prevalence is the fraction flagged, which includes false alarms and leaves out misses.")
 def flags_counted(**numbers):
     return by_odds(**numbers) | {"prevalence": numbers["flagged"]}
 
 
+@exercise.mistake("Your prevalence is the mean report. The program is not calibrated at its new clinic.")
+def reports_believed(**numbers):
+    return by_odds(**numbers) | {"prevalence": np.interp(numbers["flagged"], [0, 1], numbers["reports"])}
+
+
 @exercise.working
-def clinic_working(old_prior, new_prior, report, miss, sensitivity, false_positive, flagged):
-    old_odds, new_odds, report_odds = odds(old_prior), odds(new_prior), odds(report)
+def clinic_working(old_prior, new_prior, miss, reports, flagged):
+    old_odds, new_odds = odds(old_prior), odds(new_prior)
     factor = new_odds / old_odds
-    true_odds, threshold_odds = factor * report_odds, 1 / (miss * factor)
-    posterior, threshold = chance(true_odds), chance(threshold_odds)
-    prevalence = (flagged - false_positive) / (sensitivity - false_positive)
+    threshold_odds = 1 / (miss * factor)
+    threshold, (found, alarmed), prevalence = by_odds(old_prior, new_prior, miss, reports, flagged).values()
+    low, high = reports
+    often = (old_prior - low) / (high - low)
     return fill(
         r"""
-        The prior has gone from <<old_prior>> to <<new_prior>>, and its odds from <<old_odds>> to <<new_odds>>. So the
-        odds of every report must be multiplied by $<<new_odds>> / <<old_odds>> = <<factor>>$.
+        **The threshold.** The prior odds have gone from <<old_odds>> to <<new_odds>>, so the odds of every report must
+        be multiplied by $<<new_odds>> / <<old_odds>> = <<factor>>$. At the posterior $s$, treating has partial risk
+        $1 - s$ and not treating has $<<miss>>\,s$. So we treat when the true odds are above $1/<<miss>>$. The
+        uncorrected odds must then be above $\frac{1}{<<miss>> \cdot <<factor>>} = <<threshold_odds>>$, which is a
+        report of $\frac{<<threshold_odds>>}{1 + <<threshold_odds>>} = <<threshold>>$.
 
-        **The posterior.** The report <<report>> has odds of <<report_odds>>, which become
-        $<<report_odds>> \cdot <<factor>> = <<true_odds>>$. As a probability, that is
-        $\frac{<<true_odds>>}{1 + <<true_odds>>} = <<posterior>>$.
+        **The rates.** In the old population the two reports average to the prior. So the higher one is given to a
+        fraction $\frac{<<old_prior>> - <<low>>}{<<high>> - <<low>>} = <<often>>$ of the patients. By Bayes' theorem
+        it goes to $\frac{<<often>> \cdot <<high>>}{<<old_prior>>} = <<found>>$ of the sick, and to
+        $\frac{<<often>>\,(1 - <<high>>)}{1 - <<old_prior>>} = <<alarmed>>$ of the healthy.
 
-        **The threshold.** At the posterior $s$, treating has partial risk $1 - s$ and not treating has $<<miss>>\,s$.
-        So we treat when the true odds are above $1/<<miss>>$. The uncorrected odds must then be above
-        $\frac{1}{<<miss>> \cdot <<factor>>} = <<threshold_odds>>$, which is a report of
-        $\frac{<<threshold_odds>>}{1 + <<threshold_odds>>} = <<threshold>>$.
-
-        **The prevalence.** The fraction flagged is
-        $<<flagged>> = <<sensitivity>>\,\pi' + <<false_positive>>\,(1 - \pi')$. So
-        $\pi' = \frac{<<flagged>> - <<false_positive>>}{<<sensitivity>> - <<false_positive>>} = <<prevalence>>$.
+        **The prevalence.** These rates carry over, so $<<flagged>> = <<found>>\,\pi' + <<alarmed>>\,(1 - \pi')$, and
+        $\pi' = \frac{<<flagged>> - <<alarmed>>}{<<found>> - <<alarmed>>} = <<prevalence>>$.
         """,
         **locals(),
     )
 
 
 exercise.self_check(
-    posterior=(
-        "Your method should leave the report alone if the priors are equal, and turn a report of `old_prior` into "
-        "`new_prior`."
-    ),
     threshold=(
         "Correct your threshold as you would a report. At the posterior that results, treating and not treating "
         "should tie."
     ),
+    rates="With your rates and `old_prior`, Bayes' theorem should give back both of the `reports`.",
     prevalence=(
         "At your prevalence, add up the sick who are flagged and the healthy who are flagged. Do you get `flagged`?"
     ),
@@ -727,11 +802,12 @@ exercise.self_check(
 
 chapter.worked(
     "new_clinic",
-    minutes=15,
+    minutes=20,
     idea=r"""
-    Work in odds, where a new prior multiplies every report by one factor. For the posterior, multiply by the
-    factor. For the threshold, find the true odds at which treating starts to pay, and divide by it. The prevalence
-    comes from the formula of Section 13.6.
+    For the threshold, work in odds, where a new prior multiplies every report by one factor. Find the true odds at
+    which treating starts to pay, and divide by the factor. The second program's reports are posteriors, which do not
+    carry over to a new clinic. Its likelihoods do, so recover them in the old population, where it is calibrated.
+    The prevalence then comes from the formula of Section 13.6.
     """,
 )
 
@@ -774,18 +850,19 @@ def to_three_places(reports, evidence, prevalence):
 
 
 def deployed_program(rng, observations):
-    likelihood = np.sort(random_rows(rng, 2, observations), axis=1)
-    sick, healthy = likelihood[0], likelihood[1, ::-1]
-    old, new = float(rng.integers(25, 76)) / 100, float(rng.integers(2, 21)) / 100
+    likelihood, order = np.sort(random_rows(rng, 2, observations), axis=1), rng.permutation(observations)
+    sick, healthy = likelihood[0, order], likelihood[1, ::-1][order]
+    old = float(rng.choice([0.004, 0.996]) if rng.random() < 0.3 else rng.integers(5, 96) / 100)
+    new = float(rng.integers(2, 91)) / 100
     return chance(odds(old) * sick / healthy), new * sick + (1 - new) * healthy, new
 
 
-@exercise.family("two different reports", points=2, cases=3)
+@exercise.family("two different reports", points=2, cases=4)
 def two_reports(rng):
     return deployed_program(rng, 2)
 
 
-@exercise.family("many different reports", points=3, cases=3)
+@exercise.family("many different reports", points=3, cases=4)
 def many_reports(rng):
     return deployed_program(rng, rng.integers(4, 9))
 
@@ -798,25 +875,42 @@ def mean_report(reports, evidence, prevalence):
     return evidence @ reports
 
 
-@exercise.mistake("You gave every report the same weight. Weight each by how often it is made.")
+@exercise.mistake("Your results give every report the same weight. Weight each by how often it is made.")
 def unweighted(reports, evidence, prevalence):
     return by_root(reports, np.full(len(reports), 1 / len(reports)), prevalence)
 
 
-@exercise.mistake("The factor is upside down. It is the new prior odds divided by the old.")
+@exercise.mistake("Your results shift the prior the wrong way. The reports go from the training prior to yours.")
 def factor_inverted(reports, evidence, prevalence):
     return chance(odds(prevalence) * odds_factor(reports, evidence, prevalence))
 
 
-@exercise.mistake("You multiplied the odds by the ratio of the priors. The factor is the ratio of the prior odds.")
+@exercise.mistake("Your results scale the odds by the ratio of the priors. It takes the ratio of the prior odds.")
 def only_the_sick_reweighted(reports, evidence, prevalence):
     return prevalence / odds_factor(reports, evidence, prevalence)
 
 
+@exercise.mistake("Your result is never below `prevalence`. The training population may be healthier than yours.")
+def assumed_sicker(reports, evidence, prevalence):
+    return max(prevalence, by_root(reports, evidence, prevalence))
+
+
+@exercise.mistake("Where the training prior is below 0.01, you return 0.01. Search the whole interval.")
+def low_end_left_out(reports, evidence, prevalence):
+    return max(0.01, by_root(reports, evidence, prevalence))
+
+
+@exercise.mistake(
+    "Where the training prior is above 0.99, you return 0.99. Search the whole interval.",
+    family="many different reports",
+)
+def high_end_left_out(reports, evidence, prevalence):
+    return min(0.99, by_root(reports, evidence, prevalence))
+
+
 exercise.self_check(
-    "Correct each report from your result to `prevalence`. Averaged with the weights `evidence`, the corrected "
-    "reports should come to `prevalence`. If the reports as they stand already do so, the answer is `prevalence` "
-    "itself."
+    "A program with only one report can say nothing but its training prior. To test your function, choose likelihoods "
+    "and two priors, work out `reports` and `evidence` from them, and see whether the training prior comes back."
 )
 
 chapter.worked(

@@ -2,7 +2,7 @@
 
 import math
 from functools import cache
-from itertools import combinations, product
+from itertools import combinations, permutations, product
 
 import numpy as np
 from scipy.optimize import brentq
@@ -39,7 +39,7 @@ def least_total_saving(joint, loss):
 @exercise.family("sets of three different sizes", points=0.5)
 def oblong_task(rng):
     observations, states, decisions = different_sizes(rng)
-    return random_joint(rng, observations, states), random_loss(rng, states, decisions)
+    return random_joint(rng, observations, states), random_loss(rng, states, decisions) / 8
 
 
 @exercise.family("as many decisions as states, and an impossible result", points=0.5)
@@ -69,6 +69,11 @@ def uniform_prior(joint, loss):
     return loss.mean(axis=0).min() - (joint @ loss).min(axis=1).sum()
 
 
+@exercise.mistake("Your results use only as many decisions as there are states. There may be more.")
+def square_loss_assumed(joint, loss):
+    return difference_of_risks(joint, loss[:, : len(loss)])
+
+
 exercise.self_check(
     "The value is never negative, and it is 0 if all rows of `joint` are proportional. Adding 100 to every loss "
     "should change nothing."
@@ -96,8 +101,8 @@ exercise = chapter.by_hand(
 def appraisal_numbers(rng):
     # The test's greatest value is at least 3, so it is always worth its price at some prevalence.
     return {
-        "sensitivity": rng.integers(14, 20) / 20,
-        "specificity": rng.integers(14, 20) / 20,
+        "sensitivity": rng.integers(14, 19) / 20,
+        "specificity": rng.integers(14, 19) / 20,
         "untreated": 10 * rng.integers(6, 13),
         "treatment": 2 * rng.integers(5, 13),
         "price": rng.integers(2, 6) / 2,
@@ -136,7 +141,7 @@ def the_sick_treated_free(sensitivity, specificity, untreated, treatment, price)
     return appraisal_by_shares(sensitivity, specificity, untreated + treatment, treatment, price)
 
 
-@exercise.mistake("For the greatest value you gave the risk that remains. Subtract it from that of deciding at once.")
+@exercise.mistake("Your `greatest` equals the risk that remains after the test. The value is the fall in the risk.")
 def risk_for_value(sensitivity, specificity, untreated, treatment, price):
     right = appraisal_by_shares(sensitivity, specificity, untreated, treatment, price)
     return {**right, "greatest": treatment - right["greatest"]}
@@ -148,12 +153,18 @@ def rates_swapped(sensitivity, specificity, untreated, treatment, price):
 
 
 @exercise.mistake(
-    "You took the value at a prevalence of 1/2. It is greatest where the two decisions tie without a test."
+    "Your `greatest` is the value at a prevalence of 1/2. It is greatest where the two decisions tie without a test."
 )
 def greatest_at_one_half(sensitivity, specificity, untreated, treatment, price):
     right = appraisal_by_shares(sensitivity, specificity, untreated, treatment, price)
     saving = specificity * treatment - (1 - sensitivity) * (untreated - treatment)
     return {**right, "greatest": max(saving / 2, 0)}
+
+
+@exercise.mistake("Your `break_even` fits a value that rises as steeply as that of a perfect test. Find its own slope.")
+def slope_of_a_perfect_test(sensitivity, specificity, untreated, treatment, price):
+    right = appraisal_by_shares(sensitivity, specificity, untreated, treatment, price)
+    return {**right, "break_even": right["useful"][0] + price / (untreated - treatment)}
 
 
 @exercise.working
@@ -235,10 +246,11 @@ proof.step(
     r"$R^* = f(\pi) + \sum_x p_\pi(x)\, G(\pi^x)$.",
     needs="CD",
 )
+# The false steps are the sound ones with the parts of f and ρ exchanged, so they fit together just as well.
 proof.false_step(
-    r"$\frac{1}{\lvert X \rvert} \sum_x \pi^x = \pi$.",
-    "The prior is the mean of the posteriors, with equal weights.",
-    flaws=["the posteriors average to the prior only when each is weighted by the probability of its result."],
+    r"$\sum_x p(x \mid k)\, \pi^x = \pi$, for any $k$.",
+    r"The prior is the mean of the posteriors, with the weights $p(x \mid k)$ of the true state.",
+    flaws=["with the weights of one state, the posteriors lean towards that state. Weight each by its probability."],
 )
 proof.false_step(
     r"The function $\rho$ is linear in the belief.",
@@ -254,17 +266,19 @@ proof.false_step(
     flaws=["this would make every test worthless."],
 )
 proof.false_step(
-    r"For every $x$, $G(\pi^x) \le G(\pi)$.",
-    r"The least risk after any one result is at most the least risk $\rho(\pi)$ before it.",
-    flaws=[
-        "a surprising result can leave us less sure than we were, with more to learn.",
-        "a single result can raise the risk. A distinct shadow takes it from 2 to 3.5.",
-    ],
+    r"$R^* = \sum_x p_\pi(x)\, f(\pi^x)$.",
+    "The Bayes risk with the test is the expected value of $f$ at the posterior.",
+    flaws=["f is the risk of someone who will be told the state. After the test we must decide without that."],
+)
+proof.false_step(
+    r"$\sum_x p_\pi(x)\, G(\pi^x) = \rho(\pi) - R^*$.",
+    r"$\rho(\pi) = R^* + \sum_x p_\pi(x)\, G(\pi^x)$.",
+    flaws=["try a test that is a coin toss. It is worth 0, and leaves all of G(π) still to be learnt."],
 )
 
 chapter.worked(
     "jensen_proof",
-    minutes=10,
+    minutes=12,
     idea=r"""
     Average the two terms of $G$ separately. The posteriors average to the prior (<<A>>), and $f$ is linear (<<B>>), so
     the test leaves its average alone (<<C>>). The average of $\rho$ is the Bayes risk (<<D>>). Subtract (<<E>>), and
@@ -384,31 +398,37 @@ def by_values(joint, loss, price):
 
 
 def two_tests(rng, first, states):
-    """The price lies among the second test's values at the different x, so that it pays at only some."""
-    joint = rng.multinomial(1000 - 2 * first * states, rng.dirichlet(np.ones(2 * first * states))) + 1
-    joint = joint.reshape(first, 2, states) / 1000
+    """The price lies among the second test's values at the different x, so that it pays at only some, or lower."""
+    entries = first * rng.integers(2, 4) * states
+    joint = (rng.multinomial(1000 - entries, rng.dirichlet(np.ones(entries))) + 1).reshape(first, -1, states) / 1000
     loss = random_loss(rng, states, states + 1) + 20 * (1 - np.eye(states, states + 1))
+    loss[:, -1] = rng.integers(14, 22, size=states)  # A compromise.
     stop, buy = stop_and_buy(joint, loss)
-    return joint, loss, round(0.05 + np.mean((stop - buy) / joint.sum(axis=(1, 2))), 2)
+    return joint, loss, round(0.05 + rng.choice([1, 1, 0.1]) * np.mean((stop - buy) / joint.sum(axis=(1, 2))), 2)
 
 
 @exercise.family("two states", points=2, cases=4)
 def two_states(rng):
-    return two_tests(rng, 4, 2)
+    return two_tests(rng, rng.integers(3, 6), 2)
 
 
 @exercise.family("three states", points=2, cases=3)
 def three_states(rng):
-    return two_tests(rng, 5, 3)
+    return two_tests(rng, 4, 3)
 
 
-@exercise.mistake("You buy the second test for everyone or for no one. The choice may depend on x.")
+@exercise.mistake("This is the best of buying the second test for everyone or for no one. The choice may depend on x.")
 def all_or_none(joint, loss, price):
     stop, buy = stop_and_buy(joint, loss)
     return min(stop.sum(), buy.sum() + price)
 
 
-@exercise.mistake("You added the whole price to a share. Shares are weighted by p(x), so the price must be too.")
+@exercise.mistake("This is the Bayes risk from x alone. After some x, the second test is worth its price.")
+def never_buys(joint, loss, price):
+    return stop_and_buy(joint, loss)[0].sum()
+
+
+@exercise.mistake("Your results add the whole price at each x where you buy. It is paid only when that x occurs.")
 def price_not_weighted(joint, loss, price):
     stop, buy = stop_and_buy(joint, loss)
     return np.minimum(stop, buy + price).sum()
@@ -418,6 +438,16 @@ def price_not_weighted(joint, loss, price):
 def bill_forgotten(joint, loss, price):
     stop, buy = stop_and_buy(joint, loss)
     return np.where(buy + price * joint.sum(axis=(1, 2)) < stop, buy, stop).sum()
+
+
+@exercise.mistake("Your results are those of tests that are independent given the state. These need not be.")
+def assumed_independent(joint, loss, price):
+    return result_by_result(joint.sum(axis=1)[:, None] * joint.sum(axis=0) / joint.sum(axis=(0, 1)), loss, price)
+
+
+@exercise.mistake("Your results count only y = 0 and y = 1. The second test may have more results.")
+def two_results_only(joint, loss, price):
+    return result_by_result(joint[:, :2], loss, price)
 
 
 @exercise.mistake("You choose whether to pay after seeing y. The price is due before the result is known.")
@@ -502,12 +532,28 @@ def from_the_end(likelihoods, prices, prior, loss):
     return least[known]
 
 
+def in_order(table, prices, order):
+    """The least total risk of a plan that may stop at any time, but cannot choose its next test."""
+
+    def least(known, left):
+        chance, stop = table[known]
+        if not left:
+            return stop
+        negative, positive = after(known, left[0])
+        return min(stop, chance * prices[left[0]] + least(negative, left[1:]) + least(positive, left[1:]))
+
+    return least((2,) * len(prices), list(order))
+
+
 def laboratory(rng, tests, states):
     """Cheap tests, some of them too weak to change the decision alone."""
     positive = rng.integers(3, 9, size=(tests, states)) / 20
     positive[np.arange(tests), np.arange(tests) % states] += 0.45
     prior = (random_distribution(rng, states) + np.eye(states)[rng.integers(states)] / 4) * 0.8
     loss = rng.integers(20, 40, size=(states, states + 1)) * (1 - np.eye(states, states + 1))
+    loss[:, -1] = rng.integers(9, 16, size=states)  # A compromise.
+    if rng.random() < 0.3:  # State 0 is rare and dear, so that a test can pay even when we are nearly sure.
+        prior[0], prior[1], loss[0] = prior[0] / 20, prior[1] + 0.95 * prior[0], 20 * loss[0]
     return np.stack([1 - positive, positive], axis=1).round(2), rng.integers(1, 9, size=tests) / 10, prior, loss
 
 
@@ -517,12 +563,14 @@ def two_on_offer(rng):
     return likelihoods, (prices * rng.choice([1, 1, 5])).round(1), prior, loss  # Sometimes too dear to start.
 
 
-@exercise.family("three tests", points=3, cases=4)
+@exercise.family("three tests", points=3, cases=5)
 def three_on_offer(rng):
-    return laboratory(rng, 3, 2)
+    return laboratory(rng, 3, rng.integers(2, 4))
 
 
-@exercise.mistake("You choose a set of tests in advance. Each choice may depend on the results so far.")
+@exercise.mistake(
+    "This is the best set of tests that is chosen in advance. Each choice may depend on the results so far."
+)
 def fixed_set(likelihoods, prices, prior, loss):
     table, tests = share_table(likelihoods, prior, loss), range(len(prices))
     return min(
@@ -534,20 +582,15 @@ def fixed_set(likelihoods, prices, prior, loss):
 
 
 @exercise.mistake(
-    "You take the tests in the order in which they are listed. Any unused test may come next.", family="three tests"
+    "This is the best plan that takes the tests in their listed order. Any unused test may come next.",
+    family="three tests",
 )
 def listed_order(likelihoods, prices, prior, loss):
-    table = share_table(likelihoods, prior, loss)
-
-    def least(known):
-        chance, stop = table[known]
-        return min([stop, *(chance * prices[t] + sum(map(least, after(known, t))) for t in untaken(known)[:1])])
-
-    return least((2,) * len(prices))
+    return in_order(share_table(likelihoods, prior, loss), prices, range(len(prices)))
 
 
 @exercise.mistake(
-    "You may skip a test, but never come back to it. Any unused test may come next, even one listed earlier.",
+    "This is the best plan that never goes back to a test listed earlier. Any unused test may come next.",
     family="three tests",
 )
 def never_going_back(likelihoods, prices, prior, loss):
@@ -562,7 +605,7 @@ def never_going_back(likelihoods, prices, prior, loss):
 
 
 @exercise.mistake(
-    "You look only one test ahead. Judge a test by the best plan that can follow it, not by stopping after it.",
+    "This is the risk of looking only one test ahead. Judge a test by the best plan that can follow it.",
     family="three tests",
 )
 def one_step_ahead(likelihoods, prices, prior, loss):
@@ -577,7 +620,7 @@ def one_step_ahead(likelihoods, prices, prior, loss):
     return total((2,) * len(prices))
 
 
-@exercise.mistake("You always take at least one test. It may be best to decide at once.")
+@exercise.mistake("This is the best plan that takes at least one test. It may be best to decide at once.")
 def must_start(likelihoods, prices, prior, loss):
     def going_on(t):
         others = np.delete(likelihoods, t, axis=0), np.delete(prices, t)
@@ -589,12 +632,20 @@ def must_start(likelihoods, prices, prior, loss):
 
 
 @exercise.mistake(
-    "You take the cheapest test first. A dearer one may be the better start, so try each unused test.",
+    "This is the best plan that takes the cheaper tests first. A dearer one may be the better start.",
     family="three tests",
 )
 def cheapest_first(likelihoods, prices, prior, loss):
-    order = np.argsort(prices, kind="stable")
-    return listed_order(likelihoods[order], prices[order], prior, loss)
+    return in_order(share_table(likelihoods, prior, loss), prices, np.argsort(prices, kind="stable").tolist())
+
+
+@exercise.mistake(
+    "This is the best plan that fixes the order of the tests in advance. The first result may change which comes next.",
+    family="three tests",
+)
+def best_fixed_order(likelihoods, prices, prior, loss):
+    table = share_table(likelihoods, prior, loss)
+    return min(in_order(table, prices, order) for order in permutations(range(len(prices))))
 
 
 exercise.self_check(
@@ -657,7 +708,9 @@ def by_products(results, likelihood, lower, upper):
 def patient(rng, length):
     while True:
         likelihood = np.column_stack([random_distribution(rng, 3), random_distribution(rng, 3)])
-        results = rng.choice(3, size=length, p=likelihood[:, rng.integers(2)])
+        # The results favour one state and then the other, so that a sum can cross both thresholds.
+        first, second = rng.permutation(likelihood.T)
+        results = np.r_[rng.choice(3, size=length // 3, p=first), rng.choice(3, size=length - length // 3, p=second)]
         lower, upper = -rng.integers(15, 36) / 10, rng.integers(15, 36) / 10
         sums = np.cumsum(log_ratios(results, likelihood))
         if np.abs(sums[:, None] - [lower, upper]).min() > 1e-4:
@@ -671,25 +724,50 @@ def long_run(rng):
 
 @exercise.family("short runs, which may end undecided", points=0.5, cases=6)
 def short_run(rng):
-    return patient(rng, int(rng.integers(2, 6)))
+    results, *test = patient(rng, int(rng.integers(2, 8)))
+    used = by_sums(results, *test)[1] if rng.random() < 0.5 else len(results)
+    return results[:used], *test
 
 
-@exercise.mistake("Your ratio is upside down. State 0 is the numerator, so the upper threshold says state 0.")
+@exercise.mistake("Your results are those of the ratio turned upside down. State 0 is its numerator.")
 def upside_down(results, likelihood, lower, upper):
     return first_exit(-np.cumsum(log_ratios(results, likelihood)), lower, upper)
 
 
-@exercise.mistake("You compare each log ratio with the thresholds. Evidence accumulates: compare their running sum.")
+@exercise.mistake("You stop at the right time, but name the other state. The upper threshold says state 0.")
+def verdicts_swapped(results, likelihood, lower, upper):
+    verdict, taken = by_sums(results, likelihood, lower, upper)
+    return (verdict if verdict < 0 else 1 - verdict), taken
+
+
+@exercise.mistake("You say state 0 if the sum ever reaches `upper`. But it may have reached `lower` before that.")
+def upper_first(results, likelihood, lower, upper):
+    verdict, taken = by_sums(results, likelihood, -np.inf, upper)
+    return (verdict, taken) if verdict == 0 else by_sums(results, likelihood, lower, upper)
+
+
+@exercise.mistake(
+    "You return -1 when the very last result takes the sum across a threshold. That is a verdict too.",
+    family="short runs, which may end undecided",
+)
+def last_result_unheeded(results, likelihood, lower, upper):
+    verdict, taken = by_sums(results, likelihood, lower, upper)
+    return (verdict if taken < len(results) else -1), taken
+
+
+@exercise.mistake("Your results are those of comparing each log ratio alone with the thresholds. Evidence adds up.")
 def not_accumulated(results, likelihood, lower, upper):
     return first_exit(log_ratios(results, likelihood), lower, upper)
 
 
-@exercise.mistake("Your logarithms are to base 2. The thresholds are natural logarithms, so use `np.log`.")
+@exercise.mistake("Your results are those of logarithms to base 2. The thresholds are natural logarithms.")
 def in_bits(results, likelihood, lower, upper):
     return first_exit(np.cumsum(log_ratios(results, likelihood)) / np.log(2), lower, upper)
 
 
-@exercise.mistake("You returned the index of the last result used. The number of results is one more.")
+@exercise.mistake(
+    "Where there is a verdict, your count is one short. The result that crosses the threshold is used too."
+)
 def index_for_count(results, likelihood, lower, upper):
     verdict, taken = by_sums(results, likelihood, lower, upper)
     return verdict, taken - (verdict >= 0)
@@ -756,19 +834,27 @@ def by_following_the_mass(chance, rise, fall, lower, upper):
 
 
 @exercise.accept
-def to_four_figures(chance, rise, fall, lower, upper):
+def to_five_figures(chance, rise, fall, lower, upper):
     return Close(np.array(by_linear_system(chance, rise, fall, lower, upper)), rtol=5e-5, atol=1e-12)
 
 
-@exercise.family("steps of one point", points=2, cases=4)
-def unit_steps(rng):
-    return rng.integers(6, 15) / 20, 1, 1, -int(rng.integers(2, 13)), int(rng.integers(2, 13))
+@exercise.family("steps of one or two points", points=2, cases=4)
+def small_steps(rng):
+    if rng.random() < 0.25:  # The slowest card of all.
+        return 0.5, 1, 1, -12, 12
+    rise, fall = rng.permutation([1, rng.choice([1, 2, 2])]).tolist()
+    return rng.integers(6, 15) / 20, rise, fall, -int(rng.integers(2, 13)), int(rng.integers(2, 13))
 
 
 @exercise.family("larger steps, which overshoot", points=2, cases=4)
-def unequal_steps(rng):
-    rise, fall = different_sizes(rng, 2)
-    return rng.integers(6, 15) / 20, rise, fall, -int(rng.integers(5, 13)), int(rng.integers(5, 13))
+def larger_steps(rng):
+    rise, fall = rng.integers(2, 6, size=2).tolist()
+    return rng.integers(6, 15) / 20, rise, fall, -int(rng.integers(2, 13)), int(rng.integers(2, 13))
+
+
+@exercise.mistake("Your results are those of steps of one point. `rise` and `fall` may be larger.")
+def unit_steps(chance, rise, fall, lower, upper):
+    return by_linear_system(chance, 1, 1, lower, upper)
 
 
 @exercise.mistake("Your test goes on when the score equals a threshold. Reaching one is enough to stop.")
@@ -797,11 +883,11 @@ def no_overshoot(chance, rise, fall, lower, upper):
     return top, (top * upper + (1 - top) * lower) / drift if abs(drift) > 1e-9 else tests
 
 
-@exercise.mistake("You stop counting after a fixed number of tests. Some patients are still being tested by then.")
+@exercise.mistake("On the slowest card your results fall just short. Some patients need more than 1,000 tests.")
 def cut_short(chance, rise, fall, lower, upper):
     size = upper - lower - 1
     moves = chance * np.eye(size, k=rise) + (1 - chance) * np.eye(size, k=-fall)
-    visits = np.linalg.solve(np.eye(size) - moves, np.eye(size) - np.linalg.matrix_power(moves, 200))[-lower - 1]
+    visits = np.linalg.solve(np.eye(size) - moves, np.eye(size) - np.linalg.matrix_power(moves, 1000))[-lower - 1]
     return chance * visits[-rise:].sum(), visits.sum()
 
 

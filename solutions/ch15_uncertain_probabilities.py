@@ -2,13 +2,13 @@
 
 from fractions import Fraction
 from itertools import count
-from math import comb, erfc, exp, floor, lgamma, sqrt
+from math import erfc, exp, floor, lgamma, sqrt
 
 import numpy as np
 
 import bdt_course as bdt
 from bdt_course.exercises.authoring import Chapter
-from bdt_course.exercises.conditions import Condition
+from bdt_course.exercises.conditions import NO_NEGATIVES, Condition
 from bdt_course.exercises.form import DISTRIBUTION, NOT_NEGATIVE, PROBABILITY, Form
 from bdt_course.exercises.generators import random_distribution
 from bdt_course.exercises.worked import fill
@@ -160,8 +160,8 @@ exercise = chapter.function("panel_forecast")
 
 exercise.self_check(
     "With one engineer you should get her own predictive, and with no flights the trusted average of the prior "
-    "means. The new weights should sum to 1. Does each use the probability of the record averaged over that "
-    "engineer's whole prior?"
+    "means. Splitting one engineer into two who agree should change nothing. After ten failures, should someone who "
+    "was nearly sure of success count for as much as before?"
 )
 
 chapter.worked(
@@ -229,27 +229,29 @@ def weighted_forecast(weights, priors, failures, flights):
 
 
 def record_probabilities(priors, failures, flights):
-    return np.array([bdt.beta_predictive(u, v, flights)[failures] for u, v in priors])
+    return np.exp([log_beta(u + failures, v + flights - failures) - log_beta(u, v) for u, v in priors])
 
 
-@exercise.mistake("You trust each engineer as much as before. The record is also evidence about who is right.")
+@exercise.mistake(
+    "In your results each engineer counts as much as before. The record is also evidence about who is right."
+)
 def trust_unchanged(trust, priors, failures, flights):
     return weighted_forecast(trust, priors, failures, flights)
 
 
-@exercise.mistake("You averaged the values of u and v. An average of Beta densities is not a Beta density.")
+@exercise.mistake("This is the forecast for the average u and v. An average of Beta densities is not a Beta density.")
 def parameters_averaged(trust, priors, failures, flights):
     u, v = trust @ priors
     return (failures + u) / (flights + u + v)
 
 
-@exercise.mistake("You judged each engineer by plugging in her prior's mean. She is not sure of the rate either.")
+@exercise.mistake("Your results judge each engineer by her prior's mean alone. She is not sure of the rate either.")
 def judged_at_the_mean(trust, priors, failures, flights):
     mean = priors[:, 0] / priors.sum(axis=1)
     return weighted_forecast(trust * mean**failures * (1 - mean) ** (flights - failures), priors, failures, flights)
 
 
-@exercise.mistake("You left out the constant that makes each prior a density. It differs between the engineers.")
+@exercise.mistake("Your results lack the constant that makes each prior a density. It differs between the engineers.")
 def constant_dropped(trust, priors, failures, flights):
     integrals = np.exp([log_beta(u + failures, v + flights - failures) for u, v in priors])
     return weighted_forecast(trust * integrals, priors, failures, flights)
@@ -260,7 +262,7 @@ def trust_left_out(trust, priors, failures, flights):
     return weighted_forecast(record_probabilities(priors, failures, flights), priors, failures, flights)
 
 
-@exercise.mistake("You listen only to the likeliest engineer, which is plugging in again. The others still count.")
+@exercise.mistake("This is the likeliest engineer's forecast, which is plugging in again. The others still count.")
 def likeliest_engineer(trust, priors, failures, flights):
     u, v = priors[np.argmax(trust * record_probabilities(priors, failures, flights))]
     return (failures + u) / (flights + u + v)
@@ -430,7 +432,7 @@ proof.step(
 )
 proof.false_step(
     r"A success followed by a failure has probability $\mathbb{E}[1 - \omega]\, \mathbb{E}[\omega]$.",
-    "The probability that only the second of two flights fails is exactly $s - s^2$.",
+    "The probability that only the second of two flights fails is $s - s^2$.",
     flaws=["the flights are independent given the rate, and not otherwise. Multiply first, and then average."],
 )
 proof.false_step(
@@ -446,23 +448,26 @@ proof.false_step(
         "the numerator is the probability of two failures, not of a success and then a failure.",
     ],
 )
+# With the second false step, these three lead to the claim just as the sound ones do.
 proof.false_step(
-    r"After a success, the posterior mean of $\omega$ is below $s$.",
-    r"A success on the first flight strictly lowers the mean of $\omega$.",
-    flaws=["if the prior is certain of one rate, a success changes nothing. The claim is only 'at most'."],
+    r"A success followed by a failure has probability $\mathbb{E}[\omega^2]$.",
+    r"The probability that only the second of two flights fails is $s - \mathbb{E}[(1 - \omega)\, \omega]$.",
+    flaws=["this is the probability of two failures."],
 )
 proof.false_step(
-    "Two flights both succeed with probability $(1 - s)^2$.",
-    "A failure on both of two flights has probability at most $s^2$.",
-    flaws=[
-        "if the rate is either 0 or 1, two flights succeed as often as one does.",
-        "if the rate is either 0 or 1, two flights fail as often as one does.",
-    ],
+    "A success followed by a failure has probability at most $s^2$.",
+    r"The probability that only the second of two flights fails is at most $(1 - s)^2$.",
+    flaws=["try a prior that is certain of the rate 0.1.", "try a prior that is certain of the rate 0.9."],
+)
+proof.false_step(
+    "The first flight succeeds with probability $s$.",
+    r"A success on the first flight has probability $\mathbb{E}[\omega]$.",
+    flaws=["ω is the rate of failures, so its mean is the probability that the flight fails."],
 )
 
 chapter.worked(
     "good_news_proof",
-    minutes=10,
+    minutes=12,
     idea=r"""
     A conditional probability is a quotient, so find its two parts. The numerator is the probability of a success and
     then a failure, which we get by multiplying at a fixed $\omega$ and then averaging (<<A>>). A variance is never
@@ -476,88 +481,77 @@ chapter.worked(
 exercise = chapter.construction(
     "lower_risk",
     points=4,
-    shapes={"estimates": ("n",)},
-    conditions={"estimates": [Condition("last index", equals="flights")]},
+    shapes={"rates": ("n",), "weights": ("n",)},
+    conditions={"rates": [Condition("entries", low=0, high=1)], "weights": [NO_NEGATIVES]},
 )
 
 
 @exercise.numbers
 def lower_risk_numbers(rng):
-    flights, typical = rng.integers(3, 7), rng.integers(15, 76) / 100
-    # The range is narrow or wide, so that the best weight is far from one half.
-    rates, reach = np.arange(1, 100) / 100, rng.choice([0.3, 0.35, 0.4, 2, 2.4, 2.8])
-    ends = rates[bias_to_variance(flights, rates, typical) <= reach][[0, -1]]
-    factor = np.ceil(100 * best_weight(flights, ends, typical) + 1) / 100
-    return {"flights": flights, "rates": ends, "typical": typical, "factor": factor}
-
-
-def bias_to_variance(flights, rates, typical):
-    """The squared bias of the constant `typical`, over the variance of the fraction."""
-    rates = np.asarray(rates)
-    return flights * (rates - typical) ** 2 / (rates * (1 - rates))
-
-
-def best_weight(flights, rates, typical):
-    """It is also the greatest ratio of the two risks, at that weight."""
-    worst = bias_to_variance(flights, rates, typical).max()
-    return worst / (1 + worst)
+    while True:
+        steps = rng.integers([4, 6, 6], [21, 36, 41])
+        if abs(steps[1] - steps[2]) >= 6:
+            return {"estimates": steps.cumsum() / 100}
 
 
 @exercise.answer
-def at_the_best_weight(flights, rates, typical, factor):
-    return shrunk(best_weight(flights, rates, typical), flights, typical)
-
-
-def shrunk(weight, flights, typical):
-    return {"estimates": weight * np.arange(flights + 1) / flights + (1 - weight) * typical}
+def never_sometimes_always(estimates):
+    low, middle, high = estimates
+    never, always = (1 - middle) ** 2 * (middle - low) / low, middle**2 * (high - middle) / (1 - high)
+    return {"rates": [0, middle, 1], "weights": [never, 1, always]}
 
 
 @exercise.answer
-def a_stronger_prior(flights, rates, typical):
-    return shrunk(best_weight(flights, rates, typical) - 0.04, flights, typical)
+def two_designs(estimates):
+    # The estimates fix the probability of every record of three flights, and so three moments of the prior.
+    records = np.cumprod([1, *estimates / (1 - estimates)])
+    total, first, second, third = np.array([[1, 3, 3, 1], [0, 1, 2, 1], [0, 0, 1, 1], [0, 0, 0, 1]]) @ records
+    rates = np.roots([1, *np.linalg.solve([[first, total], [second, first]], [-second, -third])])
+    return {"rates": rates, "weights": np.linalg.solve([[1, 1], rates], [total, first])}
 
 
-def worst_ratio(estimates, rates):
-    grid = np.linspace(*rates, 501)
-    return np.max(bdt.estimate_risks(estimates, grid) / (grid * (1 - grid) / (len(estimates) - 1)))
-
-
-@exercise.requires(
-    "At the rate `typical`, the mean of your estimate is not `typical`. At which rate is a posterior mean unbiased?",
-    mistake=lambda estimates: {"estimates": estimates + 0.03},
-)
-def is_unbiased_there(estimates, flights, typical):
-    chances = [comb(flights, c) * typical**c * (1 - typical) ** (flights - c) for c in range(flights + 1)]
-    return abs(chances @ estimates - typical) <= 0.001001
+def records_and_rates(rates, weights):
+    """The joint of each rate with one record of c failures, up to a factor."""
+    # The conditions let an entry stray from its range by a rounding error.
+    rates, failures = rates.clip(0, 1), np.arange(3)[:, None]
+    return weights.clip(0) * rates**failures * (1 - rates) ** (2 - failures)
 
 
 @exercise.requires(
-    "Somewhere in your range, your state risk is not below the fraction's. Plot both, and look at the two ends.",
-    mistake=lambda flights, typical: shrunk(1, flights, typical),
+    "Under your prior, some record cannot occur. Any estimate is then as good as another for that record, so the "
+    "Bayes strategy is not unique.",
+    mistake={"weights": [1, 0, 1]},
 )
-def beats_the_fraction(estimates, rates):
-    return worst_ratio(estimates, rates) < 1 - 1e-9
+def allows_every_record(rates, weights):
+    return records_and_rates(rates, weights).any(axis=1).all()
 
 
 @exercise.requires(
-    "You beat the fraction everywhere, but somewhere your state risk is more than `factor` times its. "
-    "A weak prior leaves too much variance, and a strong one too much bias at the ends.",
-    mistake=lambda flights, typical: shrunk(0.5, flights, typical),
+    "Her strategy is not the Bayes strategy for your prior. Under squared loss, which estimate is best after each "
+    "record?",
+    mistake=lambda estimates: {"rates": estimates, "weights": [1, 1, 1]},
 )
-def lowers_the_risk_enough(estimates, rates, factor):
-    return worst_ratio(estimates, rates) <= factor + 1e-9
+def makes_her_bayes(rates, weights, estimates):
+    joint = records_and_rates(rates, weights)
+    return abs(joint @ rates / joint.sum(axis=1) - estimates).max() <= 0.001001
 
 
 @exercise.working
-def lower_risk_working(flights, rates, typical, factor):
-    ends, weight = bias_to_variance(flights, rates, typical), best_weight(flights, rates, typical)
-    worst = ends.max()
-    u, v = flights * typical / worst, flights * (1 - typical) / worst
+def lower_risk_working(estimates, weights):
+    (low, middle, high), (never, _, always) = estimates, weights
+    sound, failed = (1 - middle) ** 2, middle**2
     return fill(
         r"""
-        At the two ends of the range, $b(\omega)$ is $<<ends>>$, so $B = <<worst>>$. Take
-        $\lambda = B / (1 + B) = <<weight>>$, which is the prior $\operatorname{Beta}(<<u>>, <<v>>)$. The ratio of the
-        risks is then at most <<weight>>, which is below <<factor>>.
+        The middle rate is <<middle>>. At that rate, two successes have probability <<sound>>, and two failures have
+        <<failed>>. Write $y$ for the weight of the rate 0, and $z$ for that of the rate 1. The posterior means after
+        these two records must be
+
+        $$
+        \frac{<<middle>> \cdot <<sound>>}{y + <<sound>>} = <<low>>, \qquad
+        \frac{<<middle>> \cdot <<failed>> + z}{<<failed>> + z} = <<high>>.
+        $$
+
+        So $y = <<never>>$ and $z = <<always>>$.
         """,
         **locals(),
     )
@@ -565,20 +559,16 @@ def lower_risk_working(flights, rates, typical, factor):
 
 chapter.worked(
     "lower_risk",
-    minutes=15,
+    minutes=20,
     idea=r"""
-    The posterior mean under a Beta prior with mean $\mu$ is $\lambda\, c/m + (1 - \lambda)\, \mu$, for a weight
-    $\lambda$ that falls as the prior grows stronger. It has no bias at $\omega = \mu$, so let $\mu$ be `typical`. Its
-    state risk is its variance plus its squared bias,
+    Under squared loss a Bayes strategy publishes the posterior mean, and it is unique if every record can occur. So we
+    need a prior whose three posterior means are her estimates.
 
-    $$
-    \lambda^2\, \frac{\omega(1 - \omega)}{m} + (1 - \lambda)^2 (\omega - \mu)^2.
-    $$
-
-    The first term asks for a small $\lambda$, and the second for a large one. Dividing by the fraction's risk leaves
-    $\lambda^2 + (1 - \lambda)^2\, b(\omega)$, where $b(\omega) = m (\omega - \mu)^2 / [\omega(1 - \omega)]$. This grows
-    on each side of $\mu$, so it has its greatest value $B$ at an end of the range. And $\lambda^2 + (1 - \lambda)^2 B$
-    is least at $\lambda = B / (1 + B)$, where it equals $\lambda$.
+    One failure and one success rule out the rates 0 and 1. If the prior has just one other rate, that rate is then
+    certain, so it must be her middle estimate. Give it the weight 1. The weight of the rate 0 now affects only the
+    estimate after two successes, and that of the rate 1 only the estimate after two failures. Each can be found from
+    one equation. This works for any three rising estimates strictly between 0 and 1, however foolish: admissibility
+    asks very little.
     """,
 )
 
@@ -694,7 +684,7 @@ def posteriors(averages, firings, mu, tau, sigma):
     return mu + credit * np.nan_to_num(averages - mu), (1 - credit) * tau**2
 
 
-@exercise.mistake("You plugged in the test averages as the true means. Part of a high or low average was luck.")
+@exercise.mistake("Your results take the test averages for the true means. Part of a high or low average was luck.")
 def averages_plugged_in(averages, firings, mu, tau, sigma, weight):
     return normal_below((weight - np.nan_to_num(averages, nan=mu).sum()) / (sigma * sqrt(len(firings))))
 
@@ -711,19 +701,19 @@ def luck_left_out(averages, firings, mu, tau, sigma, weight):
     return normal_below((weight - means.sum()) / sqrt(variances.sum()))
 
 
-@exercise.mistake("You added the engines' standard deviations. For independent thrusts it is the variances that add.")
+@exercise.mistake("Your spread is the sum of the engines' standard deviations. It is the variances that add.")
 def deviations_added(averages, firings, mu, tau, sigma, weight):
     means, variances = posteriors(averages, firings, mu, tau, sigma)
     return normal_below((weight - means.sum()) / np.sqrt(sigma**2 + variances).sum())
 
 
-@exercise.mistake("You added the scatter of a firing only once. Each engine scatters by itself, and each adds σ².")
+@exercise.mistake("Your variance holds the scatter of a firing only once. Each engine scatters by itself.")
 def one_scatter_for_all(averages, firings, mu, tau, sigma, weight):
     means, variances = posteriors(averages, firings, mu, tau, sigma)
     return normal_below((weight - means.sum()) / sqrt(sigma**2 + variances.sum()))
 
 
-@exercise.mistake("You count each average as one firing. An average of several deserves more of the credit.")
+@exercise.mistake("Your results count each average as one firing. An average of several deserves more of the credit.")
 def one_firing_each(averages, firings, mu, tau, sigma, weight):
     return by_shrinking(averages, np.minimum(firings, 1), mu, tau, sigma, weight)
 
@@ -734,7 +724,7 @@ def other_tail(averages, firings, mu, tau, sigma, weight):
 
 
 @exercise.mistake(
-    "You take an untested engine's mean to be exactly `mu`. We know least of all about such an engine.",
+    "Your results take an untested engine's mean to be exactly `mu`. We know least of all about such an engine.",
     family="some engines have not",
 )
 def untested_is_certain(averages, firings, mu, tau, sigma, weight):
@@ -745,6 +735,7 @@ def untested_is_certain(averages, firings, mu, tau, sigma, weight):
 # What the exercises lean on, when they are set without the chapter
 
 ROCKET = "Suppose that the rocket has a **failure rate** ... **plug-in** strategy."
+POSTERIOR_MEAN = "If the posterior has the mean $s$ ... and the uniform prior."
 
 chapter.leans_on("Chapter 15", "1: Here is the notation in brief ...")
 chapter.leans_on("Definition 15.1", ROCKET)
@@ -756,14 +747,13 @@ chapter.leans_on("parting", "The state $k$ is what happens ... All that we lack 
 chapter.leans_on("panel_forecast", "Theorem 15.3")
 chapter.leans_on("pair_of_satellites", "Theorem 15.3", "The flights are independent *given* ...")
 chapter.leans_on("good_news_proof", "Definition 15.1")
-chapter.leans_on(
-    "lower_risk", "Definition 15.5", r"Let us find the curves ... \omega(1 - \omega)/m$.", "c = np.arange(4)"
-)
+chapter.leans_on("lower_risk", "Theorem 15.3", POSTERIOR_MEAN)
 chapter.leans_on(
     "makers_reply",
     "A new rocket has flown three times ...",
     "Theorem 15.3",
-    'If the posterior has the mean $s$ ... whatever that rate is."',
+    POSTERIOR_MEAN,
+    "The rocket's makers protest ... whatever that rate is.\"",
     "Theorem 15.6",
 )
 chapter.leans_on("stays_on_the_pad", "Theorem 15.7")

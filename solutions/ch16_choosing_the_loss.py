@@ -47,7 +47,7 @@ chapter.worked(
 
 @exercise.numbers
 def two_answers(rng):
-    return {"first": rng.integers(40, 86) / 100, "second": rng.integers(55, 91) / 100}
+    return {"first": rng.integers(40, 81) / 100, "second": rng.integers(55, 91) / 100}
 
 
 def with_threshold(scarred, mended):
@@ -157,31 +157,42 @@ proof.false_step(
     "The variance of $Y_0$ is twice that of $Z$.",
     flaws=["that needs the wealths to be uncorrelated. Beside one river they may be equal, and sharing does nothing."],
 )
+# Each of the other false steps has the look of a sound one, and leads towards the claim.
 proof.false_step(
-    r"$\mathbb{E}[u(Z)] \ge u\bigl(\tfrac12 \mathbb{E}[Y_0] + \tfrac12 \mathbb{E}[Y_1]\bigr)$.",
-    "The utility of the mean of $Z$ is at most the expected utility of $Z$.",
-    flaws=["this is Jensen's inequality backwards. A concave utility puts the mean of u below u of the mean."],
+    "The utility $u$ is convex.",
+    "No chord of the graph of $u$ passes below the graph.",
+    flaws=["a utility that bends upwards belongs to someone who likes risk."],
 )
 proof.false_step(
-    r"Whatever happens, $u(Z) \ge u(Y_0)$.",
-    "In every outcome, $u(Y_0) = u(Y_1)$.",
+    r"Whatever happens, $u(Z) \ge \tfrac12 u(\mathbb{E}[Y_0]) + \tfrac12 u(\mathbb{E}[Y_1])$.",
+    r"In every outcome, $u(Y_0) \le u(Z)$.",
     flaws=[
+        "in a year when both fields flood, each farmer has less than her mean wealth.",
         "in a year when she is the luckier of the two, she loses by sharing.",
+    ],
+)
+proof.false_step(
+    r"$\mathbb{E}[u(Z)] \ge \tfrac12 u(\mathbb{E}[Y_0]) + \tfrac12 u(\mathbb{E}[Y_1])$.",
+    r"$u(\mathbb{E}[Y_0]) + u(\mathbb{E}[Y_1]) \le 2\, \mathbb{E}[u(Z)]$.",
+    flaws=["all three wealths have the same mean, so this says that sharing is as good as having no risk at all."],
+)
+proof.false_step(
+    r"$u(\mathbb{E}[Y_0]) = \mathbb{E}[u(Y_1)]$.",
+    "In every outcome, the wealths $Y_0$ and $Y_1$ have the same utility.",
+    flaws=[
+        "this says that her risk premium is 0, which need not be so.",
         "the two have the same distribution, not the same value. One field may flood while the other is dry.",
     ],
 )
 proof.false_step(
-    "No chord of the graph of $u$ passes below the graph.",
-    r"$\mathbb{E}[u(Y_0)] + \mathbb{E}[u(Y_1)] = 2\, \mathbb{E}[u(Z)]$.",
-    flaws=[
-        "that describes a convex utility, which belongs to someone who likes risk.",
-        "that holds for a linear utility. A strictly concave one gains whenever the two wealths differ.",
-    ],
+    r"$\mathbb{E}[u(Z)] \ge u(\mathbb{E}[Y_0])$.",
+    "The utility of the mean of $Y_0$ is at most the expected utility of $Z$.",
+    flaws=["the two wealths have the same mean, so this is Jensen's inequality backwards."],
 )
 
 chapter.worked(
     "sharing_proof",
-    minutes=8,
+    minutes=10,
     idea=r"""
     Risk aversion makes $u$ concave, by Theorem 16.4 (<<A>>). Apply concavity to the two wealths as they turn out
     (<<B>>), and only then take expectations (<<C>>). Equal distributions give equal expected utilities (<<D>>), so the
@@ -307,7 +318,7 @@ def by_halving(wealth, damages, chances, deductible):
     uncovered = chances @ np.log(wealth - damages)
     borne = np.minimum(damages, deductible)
     low, high = 0, damages.max() - deductible
-    for _ in range(50):
+    for _ in range(40):
         premium = (low + high) / 2
         if chances @ np.log(wealth - premium - borne) > uncovered:
             low = premium  # still a bargain, so she would pay more
@@ -334,15 +345,17 @@ def to_four_places(wealth, damages, chances, deductible):
 
 
 def shop(rng, largest):
-    """Damages in no order: none, a small one, a middling one, and one that takes the fraction ``largest``."""
-    wealth = 10.0 * rng.integers(10, 40)
-    damages = np.round(wealth * np.array([0, rng.uniform(0.03, 0.15), rng.uniform(0.35, 0.55), largest]))
-    return wealth, rng.permutation(damages), random_distribution(rng, 4)
+    """Damages in no order. One takes the fraction ``largest``, and she need not have a chance of escaping unharmed."""
+    wealth = float(rng.integers(10, 40) * rng.choice([10, 10, 1000]))
+    lesser = rng.permutation([0, rng.uniform(0.03, 0.15), rng.uniform(0.35, 0.55)])[: rng.integers(2, 4)]
+    damages = np.round(wealth * rng.permutation([*lesser, largest]))
+    return wealth, damages, random_distribution(rng, len(damages))
 
 
 @exercise.family("a small deductible, or none", points=1)
 def nearly_full_cover(rng):
-    return *shop(rng, rng.uniform(0.6, 0.9)), float(rng.integers(3))
+    wealth, damages, chances = shop(rng, rng.uniform(0.6, 0.9))
+    return wealth, damages, chances, float(round(wealth * rng.choice([0, 0.02, 0.05])))
 
 
 @exercise.family("a middling deductible", points=2)
@@ -362,7 +375,7 @@ def expected_payment(wealth, damages, chances, deductible):
     return chances @ np.maximum(damages - deductible, 0)
 
 
-@exercise.mistake("You used the farmer's square root. The shopkeeper's utility is the logarithm.")
+@exercise.mistake("This is the premium for the farmer's square root. The shopkeeper's utility is the logarithm.")
 def square_root(wealth, damages, chances, deductible):
     return indifferent_at(wealth, damages, chances, np.minimum(damages, deductible), np.sqrt)
 
@@ -373,8 +386,8 @@ def deductible_ignored(wealth, damages, chances, deductible):
 
 
 @exercise.mistake(
-    "You subtracted two certainty equivalents. The premium belongs inside the utility: once she has paid it she is "
-    "poorer, and the risk that remains weighs more.",
+    "This is the difference of two certainty equivalents. The premium belongs inside the utility: once she has paid "
+    "it she is poorer, and the risk that remains weighs more.",
     family="a middling deductible",
 )
 def difference_of_equivalents(wealth, damages, chances, deductible):
@@ -387,7 +400,10 @@ def pays_from_the_ground(wealth, damages, chances, deductible):
     return indifferent_at(wealth, damages, chances, np.where(damages > deductible, 0, damages))
 
 
-@exercise.mistake("She bears the whole deductible only if the damage is at least that large.", "a middling deductible")
+@exercise.mistake(
+    "This is the premium for full cover, less the deductible. She bears all of that only after a large damage.",
+    "a middling deductible",
+)
 def deductible_always_paid(wealth, damages, chances, deductible):
     return by_halving(wealth, damages, chances, 0) - deductible
 
@@ -604,7 +620,7 @@ def too_late(rng):
 
 def paid(forecasts, states, loss, believed=None):
     """What reserving always pays in each year, and what the forecast's decisions pay."""
-    decisions = bdt.decide(np.column_stack([forecasts, 1 - forecasts]), loss if believed is None else believed)
+    decisions = (np.column_stack([forecasts, 1 - forecasts]) @ (loss if believed is None else believed)).argmin(axis=1)
     return loss[states, 2], loss[states, decisions]
 
 
@@ -617,7 +633,7 @@ def summary(reserving, trusting):
     "This is the case as it was, with a crew that prevents all the damage. Which loss does `saved` change?"
 )
 def old_table(forecasts, states, work, damage, retainer, saved):
-    return year_by_year(forecasts, states, work, damage, retainer, 1)
+    return summary(*paid(forecasts, states, cooperative(work, damage, retainer, 1)))
 
 
 @exercise.mistake("The sign is reversed. A saving is what reserving always costs, minus what her decisions cost.")
@@ -645,11 +661,11 @@ def unpaired(forecasts, states, work, damage, retainer, saved):
 
 @exercise.mistake("You scored the years with the states exchanged. State 0 is the warm one.")
 def one_is_warm(forecasts, states, work, damage, retainer, saved):
-    return year_by_year(forecasts, 1 - states, work, damage, retainer, saved)
+    return summary(*paid(forecasts, 1 - states, cooperative(work, damage, retainer, saved)))
 
 
 @exercise.mistake(
-    "She is still deciding by the old table. When a loss changes, so do the thresholds.",
+    "Her decisions are those of the old table, with `saved` = 1. When a loss changes, so do the thresholds.",
     family="late work prevents most of it",
 )
 def old_band(forecasts, states, work, damage, retainer, saved):
@@ -657,9 +673,9 @@ def old_band(forecasts, states, work, damage, retainer, saved):
     return summary(*paid(forecasts, states, new, believed=old))
 
 
-@exercise.mistake("`saved` is the fraction of the damage that is prevented, not the fraction that is left.")
+@exercise.mistake("Your results take `saved` for the fraction of the damage that is left. It is the part prevented.")
 def fraction_left(forecasts, states, work, damage, retainer, saved):
-    return year_by_year(forecasts, states, work, damage, retainer, 1 - saved)
+    return summary(*paid(forecasts, states, cooperative(work, damage, retainer, 1 - saved)))
 
 
 @exercise.mistake(
@@ -672,7 +688,8 @@ def always_calls(forecasts, states, work, damage, retainer, saved):
 
 
 @exercise.mistake(
-    "She counts the retainer when she chooses whether to call the crew. By then it is paid, whatever she does.",
+    "She does not call the crew when its work saves only a little more than it costs. Any gain will do, for the "
+    "retainer is paid by then, whatever she does.",
     family="late work may prevent very little",
 )
 def retainer_counted_again(forecasts, states, work, damage, retainer, saved):

@@ -59,7 +59,21 @@ def test_the_minimax_strategy():
     assert names["result"].x == approx([*strategy.ravel(), value])
     assert -names["result"].marginals == approx(prior)
     text.says("For the van there are {} unknowns", len(names["result"].x))
-    text.says("should give the van's {}", chapter(ID).exercises["guarded_risk"].right[0](*VAN, np.eye(2)))
+    for extra in (0, text.number("even if being sick costs {} more")):
+        loss = clinic.LOSS + np.array([[extra], [0]])
+        excess = chapter(ID).exercises["guarded_risk"].right[0](clinic.LIKELIHOOD, loss, np.eye(2))
+        text.says("should give {} again", excess)
+
+
+def test_no_mixture_of_the_towns_has_more_excess_than_the_towns():
+    exercise, rng = chapter(ID).exercises["guarded_risk"], np.random.default_rng(0)
+    for recipe in exercise.recipes * 3:
+        likelihood, loss, towns = recipe.generate(rng)
+        priors = np.vstack([towns, rng.dirichlet(np.ones(len(towns)), 30) @ towns])
+        strategies = product(range(loss.shape[1]), repeat=len(likelihood))
+        risks = priors @ np.transpose([bdt.state_risks(likelihood, loss, q) for q in strategies])
+        game = bdt.minimax_solution(np.ones((1, len(priors))), risks - risks.min(axis=1, keepdims=True))
+        assert exercise.right[0](likelihood, loss, towns) == approx(game.risk, abs=1e-6)
 
 
 def test_the_risk_set():
@@ -102,7 +116,7 @@ def test_the_construction_in_the_proof_of_the_minimax_theorem():
 
 
 def test_a_harm_that_no_medicine_affects():
-    loss = clinic.LOSS + np.array([[text.number("being sick costs {} more")], [0]])
+    loss = clinic.LOSS + np.array([[text.number("Suppose that being sick costs {} more")], [0]])
     none, weak, strong = bdt.minimax_solution(clinic.LIKELIHOOD, loss).strategy[1]
     assert none == approx(0) and strong > weak
 

@@ -129,8 +129,8 @@ def test_reporting_more_than_one_believes():
 
 def test_the_best_report_against_every_report():
     rng, reports = np.random.default_rng(0), np.linspace(0, 1, 20_001)
-    for _ in range(40):
-        belief, power, stake = case = chapter(ID).exercises["best_report"].recipes[1].generate(rng)
+    for recipe in chapter(ID).exercises["best_report"].recipes * 20:
+        belief, power, stake = case = recipe.generate(rng)
         scores = stake * belief * (1 - reports) ** power + (1 - belief) * reports**power
         assert abs(expit(reference("best_report")(*case)) - reports[scores.argmin()]) < 1e-4
 

@@ -137,6 +137,9 @@ def test_the_thresholds_from_the_price_and_the_losses():
     cost, price = text.numbers("with $a = b = {} and $c = {}")
     text.says("the estimates are {} and {} steps", estimated_leads(PRIOR[0], cost, cost, price))
     totals = run_text(ID)[0]["totals"]
+    for leads in ((-1, 1), (-5, 2), (-3, 8)):
+        errors, lengths = with_leads(*leads)
+        assert totals[leads] == approx(PRIOR @ (cost * errors + price * lengths))
     best = min(totals, key=totals.get)
     text.says("The best thresholds are {} and {} steps, and the total risk is {}", best, totals[best])
     for loss in ([[0, cost], [cost, 0]], LOSS):

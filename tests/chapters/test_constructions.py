@@ -24,7 +24,7 @@ HOMES = {
     for name, exercise in chapter(chapter_id).exercises.items()
     if isinstance(exercise, ConstructionExercise)
 }
-ANY_SIGN = {("useless_test", "loss"), ("confident_reject", "cost"), ("lower_risk", "estimates"), ("skipper", "loss")}
+ANY_SIGN = {("useless_test", "loss"), ("confident_reject", "cost"), ("skipper", "loss")}
 every_construction = pytest.mark.parametrize("name", HOMES)
 
 
@@ -177,17 +177,11 @@ def upset(v, text):
 
 
 def lower_risk(v, text):
-    counts, rates = np.arange(v.flights + 1), np.linspace(*v.rates, 50)[:, None]
-    chances = stats.binom.pmf(counts, v.flights, rates)
-    ours, fraction, constant = (
-        (chances * (each - rates) ** 2).sum(axis=1) for each in (v.estimates, counts / v.flights, v.typical)
-    )
-    assert (ours <= v.factor * fraction).all() and (constant > v.factor * fraction).any()
-    assert stats.binom.pmf(counts, v.flights, v.typical) @ v.estimates == approx(v.typical)
-    a, b = text.numbers(r"\operatorname{Beta}({}, {})")
-    assert v.estimates == approx((counts + a) / (v.flights + a + b), rel=2e-3)
-    text.says("is $({}, {})$, so $B = {}$", (constant / fraction)[[0, -1]], max(constant / fraction))
-    text.says("at most {}, which is below {}", max(ours / fraction), v.factor)
+    joint, grid = stats.binom.pmf(np.arange(3)[:, None], 2, v.rates) * v.weights, np.arange(101) / 100
+    assert grid[(joint @ (v.rates[:, None] - grid) ** 2).argmin(axis=1)] == approx(v.estimates)
+    assert joint.sum(axis=1).min() > 0 and abs(np.diff(v.estimates, 2)) > 0.05
+    text.says("two successes have probability {}, and two failures have {}.", joint[[0, 2], 1])
+    text.says("So $y = {}$ and $z = {}$", v.weights[[0, 2]])
 
 
 def steadier_and_worse(v, text):
