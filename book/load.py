@@ -4,17 +4,18 @@ import re
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from nbformat import NotebookNode
 
 from bdt_course.classroom.release.assembly import read_chapter
 from bdt_course.exercises.authoring import Chapter
 from bdt_course.materials import chapter_ids, materials_root
+from bdt_course.text.passages import EXPLORER_PROMPT, Passage, graded_name, passages
 
 WORDS_A_MINUTE = 60
 MINUTES_AN_EXPLORER = 5
-SKIP_MARK = "*A first reading can skip this"
-EXPLORER_PROMPT = "**Predict, then explore.**"
+_BOX_TAG = re.compile(r"</?(?:div|details|summary)[^>]*>")
 
 
 @dataclass
@@ -40,33 +41,24 @@ class Load:
 def chapter_load(notebook: NotebookNode, chapter: Chapter) -> tuple[Load, Load]:
     """The load of the core, and that of the whole chapter."""
     core, full = Load(), Load()
-    for text, exercise, skipped in _passages(notebook):
+    for passage, skipped in _with_skipping(passages(notebook.cells)):
         for load in [full] if skipped else [core, full]:
-            load.words += len(re.sub(r"</?(?:div|details|summary)[^>]*>", " ", text).split())
-            load.explorers += text.count(EXPLORER_PROMPT)
-            load.exercise_minutes += chapter.minutes.get(exercise, 0)
+            if passage.role == "exercise":
+                # Its minutes cover the reading of its statement.
+                load.exercise_minutes += chapter.minutes.get(graded_name(notebook.cells[passage.cells[-1]]), 0)
+            elif passage.role != "code":
+                load.words += len(_BOX_TAG.sub(" ", passage.source or passage.text).split())
+                load.explorers += passage.text.count(EXPLORER_PROMPT)
     return core, full
 
 
-def _passages(notebook: NotebookNode) -> Iterator[tuple[str, str, bool]]:
-    """Text to read or the name of an exercise, and whether a first reading skips it.
-
-    An exercise's statement is left out, because its minutes cover the reading.
-    """
-    skipped_level, exercise_skipped = 0, False
-    for cell in notebook.cells:
-        if (role := cell.metadata.get("nbgrader", {})).get("grade"):
-            yield "", role["grade_id"], bool(skipped_level) or exercise_skipped
-        elif cell.cell_type == "markdown":
-            for passage in re.split(r"(?m)^(?=#+ )", cell.source):
-                heading, _, body = passage.partition("\n")
-                level, marked = len(heading) - len(heading.lstrip("#")), body.lstrip().startswith(SKIP_MARK)
-                if heading.startswith("### Exercise "):
-                    exercise_skipped = marked
-                    continue
-                if level and (not skipped_level or level <= skipped_level):
-                    skipped_level = level if marked else 0
-                yield passage, "", bool(skipped_level)
+def _with_skipping(text: list[Passage]) -> Iterator[tuple[Passage, bool]]:
+    """Whether a first reading skips each. A section that is skipped takes its subsections with it."""
+    skipped_level = 0
+    for passage, following in zip_longest(text, text[1:]):
+        if passage.role == "heading" and (not skipped_level or passage.level <= skipped_level):
+            skipped_level = passage.level if following and following.role == "prose" and following.marked_to_skip else 0
+        yield passage, bool(skipped_level) or (passage.role == "exercise" and passage.marked_to_skip)
 
 
 def main(prefixes: list[str]) -> None:

@@ -13,10 +13,10 @@ from bdt_course.errors import CourseError
 from bdt_course.exercises.authoring import Chapter, load_chapter
 from bdt_course.materials import chapter_ids, notebook_path, python_text, solutions_path
 from bdt_course.text.conflicts import refuse_conflicts
-from bdt_course.text.passages import Passage, graded_name, passages
+from bdt_course.text.passages import SKIP_MARK, Passage, graded_name, passages
 from bdt_course.text.places import Place
 
-_SKIPPABLE = re.compile(r"\A\*A first reading can skip this \w+\.\*\s*")
+_SKIPPABLE = re.compile(rf"\A{re.escape(SKIP_MARK)} \w+\.\*\s*")
 
 
 def read_notebook(path: Path) -> NotebookNode:
@@ -26,7 +26,7 @@ def read_notebook(path: Path) -> NotebookNode:
 def _notebook(path: Path, data: bytes) -> NotebookNode:
     try:
         return nbformat.reads(refuse_conflicts(path, data.decode("utf-8-sig")), as_version=4)
-    except ValueError as error:
+    except (ValueError, AttributeError, nbformat.ValidationError) as error:
         raise CourseError(f"{path} is not a notebook: {error}") from None
 
 

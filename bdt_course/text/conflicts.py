@@ -1,10 +1,13 @@
 """The marks that a merge leaves where it cannot choose. A chapter that has any is not read."""
 
+import re
 from pathlib import Path
 
 from bdt_course.errors import CourseError
 
 MARKS = ("<<<<<<< yours", "======= or", ">>>>>>> the package's")
+# A rule of an author's own, such as "# ======= ordering", is none.
+_MARK = re.compile(rf"(?:{'|'.join(MARKS)})(?! ?\w)")
 
 
 def conflict(yours: str, theirs: str) -> str:
@@ -13,7 +16,7 @@ def conflict(yours: str, theirs: str) -> str:
 
 
 def has_conflict(text: str) -> bool:
-    return any(mark in text for mark in MARKS)
+    return bool(_MARK.search(text))
 
 
 def refuse_conflicts(path: Path, text: str) -> str:

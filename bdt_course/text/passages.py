@@ -12,6 +12,9 @@ from bdt_course.text.places import STATEMENTS, Place
 
 Role = Literal["heading", "prose", "statement", "proof", "prompt", "folded", "code", "exercise"]
 
+SKIP_MARK = "*A first reading can skip this"
+EXPLORER_PROMPT = "**Predict, then explore.**"
+
 _SET_APART = re.compile(
     r"^(?P<level>#+) (?P<heading>[^\n]*)$"
     r'|^<div class="alert[^>]*>(?P<box>.*?)^</div>'
@@ -41,6 +44,11 @@ class Passage:
     title: str = ""
     level: int = 0
     source: str = field(default="", compare=False)
+
+    @property
+    def marked_to_skip(self) -> bool:
+        """On prose, the mark is that of the section which it opens."""
+        return self.text.startswith(SKIP_MARK)
 
 
 def passages(cells: Sequence[NotebookNode]) -> list[Passage]:

@@ -3,30 +3,26 @@
 Every symbol is escaped and every structure is a call, so nothing depends on how Typst would read a bare formula.
 """
 
-import html
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
-from xml.etree.ElementTree import Element, fromstring
+from xml.etree.ElementTree import Element
 
 from math_core import LatexError
 
 from bdt_course.errors import CourseError
 from bdt_course.grading.mathematics import mathml
-from bdt_course.text.tex import CLOSING, END_OF_PROOF, OPENING
+from bdt_course.text.formulas import CLOSING, END_OF_PROOF, OPENING, clauses, is_short, nesting, parsed
 from bdt_course.typesetting.literals import array, string
 
 _DOTS = re.compile(r"<mo[^>]*>([.⋅·])</mo>(?:<mo[^>]*>\1</mo>){2}")
 _INVISIBLE = dict.fromkeys([*range(0x2061, 0x2065), 0xFE00])
 _LARGE = set("∑∏∐∫∬∭∮⋃⋂⋁⋀⨁⨂")
-_RELATIONS = set("=≠<>≤≥≈⟶⟹⟺")
 _CLASSES = {"prefix": "opening", "postfix": "closing"}
 _SCRIPTS = {"msub": "b", "msup": "t", "msubsup": "bt", "munder": "b", "mover": "t", "munderover": "bt"}
 _SPANNING = {"⏟": "brace", "⏞": "brace", "\u0332": "line"}
 _WRAPPERS = {"msqrt": "sqrt", "mphantom": "std.hide"}
 _TEXT_STYLES = {"b": "bold", "i": "italic"}
-# In characters. A shorter formula is not broken across lines.
-_SHORT = 12
 
 
 class _Untranslatable(Exception):
@@ -38,56 +34,30 @@ def formula(tex: str, display: bool = False) -> str:
     """Markup, which needs ``common.typ``."""
     tex, ends_proof = END_OF_PROOF.subn("", tex.strip())
     try:
-        row = _parsed(tex, display)
+        row = parsed(_DOTS.sub(_ellipsis, mathml(tex, display)))
         if display:
-            clauses = (array(f"${_row(side)}$" for side in clause) for clause in _clauses(row))
-            return f"#displayed({array(clauses)}{', ends-proof: true' * ends_proof})"
+            written = (array(f"${_row(side)}$" for side in clause) for clause in clauses([*row]))
+            return f"#displayed({array(written)}{', ends-proof: true' * ends_proof})"
         return (_in_a_line(row) if len(row) else "") + "#end-of-proof()" * ends_proof
     except (LatexError, _Untranslatable) as error:
         raise CourseError(f"The formula ${' '.join(tex.split())}$ cannot be printed: {error}") from None
 
 
-def _parsed(tex: str, display: bool) -> Element:
-    # XML knows none of HTML's named characters.
-    text = re.sub(r"&(?!lt;|gt;|amp;)\w+;", lambda name: html.unescape(name[0]), mathml(tex, display))
-    return fromstring(_DOTS.sub(lambda dots: f"<mi>{'…' if dots[1] == '.' else '⋯'}</mi>", text))
-
-
-def _clauses(row: Element) -> list[list[list[Element]]]:
-    """Where a line may end: after a wide gap, or failing that before a relation, outside all brackets."""
-    clauses: list[list[list[Element]]] = [[[]]]
-    depth = 0
-    for element in row:
-        depth += _nesting(element)
-        if not depth and element.text in _RELATIONS and clauses[-1][-1]:
-            clauses[-1].append([])
-        clauses[-1][-1].append(element)
-        if not depth and element.get("width") in ("1em", "2em"):
-            clauses.append([[]])
-    return clauses
-
-
-def _nesting(element: Element) -> int:
-    """A closing bracket may carry a power."""
-    base = element[0] if element.tag in _SCRIPTS else element
-    return (base.text in OPENING) - (base.text in CLOSING)
-
-
-def _is_short(elements: Element | Sequence[Element]) -> bool:
-    return sum(len(text) for element in elements for text in element.itertext()) <= _SHORT
+def _ellipsis(dots: re.Match[str]) -> str:
+    return f"<mi>{'…' if dots[1] == '.' else '⋯'}</mi>"
 
 
 def _in_a_line(row: Element) -> str:
     """Typst would end a line at any sign, even in p(k | x), unless the brackets and their contents are one symbol."""
-    if _is_short(row):
+    if is_short(row):
         return f"#box(${_row(row)}$)"
     held: list[Element] = []
     starts = []
     for element in row:
         held.append(element)
-        if _nesting(element) > 0:
+        if nesting(element) > 0:
             starts.append(len(held) - 1)
-        elif _nesting(element) < 0 and starts and _is_short(held[(start := starts.pop()) :]):
+        elif nesting(element) < 0 and starts and is_short(held[(start := starts.pop()) :]):
             group = Element("held")
             group.extend(held[start:])
             held[start:] = [group]

@@ -39,6 +39,7 @@ class PrintedChapter:
         left_out = {*STANDING_IDS, *asks_login}
         self.cells = [cell for cell in cells if cell.id not in left_out]
         self.passages = passages(self.cells)
+        self.solutions = read_solutions(ROOT, self.built.id)
         self.number = int(self.built.id[:2])
         sheet = SHEETS / f"{self.built.id}.md"
         self.problems = [*markdown_passages(sheet.read_text(encoding="utf-8"))][1:] if sheet.is_file() else []
@@ -106,10 +107,10 @@ class PrintedChapter:
 
     def _exercise(self, passage: Passage, linked: Container[Place]) -> str:
         opening, *cells = (self.cells[place] for place in passage.cells)
-        chapter, name = read_solutions(ROOT, self.built.id), graded_name(cells[-1])
+        name = graded_name(cells[-1])
         body = statement_markup(passage.text, cells, linked)
-        if exercise := chapter.exercises.get(name):
-            form = exercise.paper_form(chapter.public_given(name))
+        if exercise := self.solutions.exercises.get(name):
+            form = exercise.paper_form(self.solutions.public_given(name))
             body += markup(form.shown, linked) if form else "".join(self._code(cells[-2]))
         heading = EXERCISE_HEADING.match(opening.source)
         assert heading and passage.place

@@ -8,8 +8,7 @@ from typing import Literal
 from nbformat import NotebookNode
 
 from bdt_course.errors import CourseError
-from bdt_course.text.passages import Passage, markdown_passages
-from book.load import EXPLORER_PROMPT
+from bdt_course.text.passages import EXPLORER_PROMPT, Passage, markdown_passages
 from book.slides.breaks import if_it_fits, slidefuls, type_size
 from book.slides.heights import CAPTION, CLAIM, ROOM, ROOM_ABOVE_CONTROLS, STEP, TEXT, height
 from book.slides.pieces import Piece, paragraphs, pieces

@@ -8,8 +8,7 @@ from itertools import groupby
 from nbformat import NotebookNode
 
 from bdt_course.errors import CourseError
-from bdt_course.text.passages import Passage, passages
-from book.load import SKIP_MARK
+from bdt_course.text.passages import SKIP_MARK, Passage, passages
 from book.slides.breaks import in_parts
 from book.slides.choice import choose, steer
 from book.slides.pieces import Piece, paragraphs, pieces
@@ -48,7 +47,7 @@ def sections(cells: Sequence[NotebookNode]) -> list[Section]:
                 found.append(Section(replace(passage, place=within.heading.place), within.core))
             # What lies between the opening and the first section sets up the notebook.
             elif found and (len(found) > 1 or place == found[0].heading.cells.start):
-                found[-1].core &= not (passage.role == "prose" and passage.text.startswith(SKIP_MARK))
+                found[-1].core &= not (passage.role == "prose" and passage.marked_to_skip)
                 parts = list(_parts(passage, cells[place]))
                 if len(found) == 1:
                     _show_the_question(parts)

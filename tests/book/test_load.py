@@ -3,7 +3,8 @@
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from bdt_course.exercises.authoring import Chapter
-from book.load import EXPLORER_PROMPT, SKIP_MARK, Load, chapter_load
+from bdt_course.text.passages import EXPLORER_PROMPT, SKIP_MARK
+from book.load import Load, chapter_load
 
 
 def exercise(name, mark=""):

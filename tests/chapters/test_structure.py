@@ -10,7 +10,8 @@ from bdt_course.classroom.release.assembly import student_notebook
 from bdt_course.exercises.kinds.by_hand import HandExercise
 from bdt_course.exercises.kinds.function import FunctionExercise
 from bdt_course.figures.explorer import Explorer
-from book.load import SKIP_MARK, chapter_load
+from bdt_course.text.passages import SKIP_MARK
+from book.load import chapter_load
 from tests.chapter_tools import CHAPTERS, ROOT, chapter, notebook, run_text
 
 pytestmark = pytest.mark.parametrize("chapter_id", CHAPTERS)
