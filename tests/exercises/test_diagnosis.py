@@ -96,6 +96,7 @@ def test_a_listed_mistake_is_named_only_if_the_answer_is_right_wherever_it_is():
         (lambda x: x / 10, lambda x: 0, "rounded"),
         (lambda x: x if x % 1 < 0.5 else np.nan, lambda x: x * x if x % 1 < 0.5 else -x, "square"),
         (lambda x: [x, 2 * x][: 2 * (x % 1 < 0.5)], lambda x: [x, 2 * x] if x % 1 < 0.5 else x, "part"),
+        (lambda x: [x, 2 * x], lambda x: [x, 2 * x * (1 + 5e-6)], "absolute"),
         (lambda x: [x, np.nan], lambda x: [x + x * x, np.nan], "NaN"),
     ],
 )

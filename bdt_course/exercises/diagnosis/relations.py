@@ -1,7 +1,8 @@
 """Results that follow from the right ones by a simple change."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
+from dataclasses import replace
+from typing import Any, cast
 
 import numpy as np
 
@@ -50,9 +51,9 @@ def exact_relations(trials: list[Trial]) -> Iterator[str]:
     if always(trials, lambda t: isinstance(t.rule, Close)):
         yield from _rounding(trials)
         yield from _factor_or_offset(trials)
-        if always(trials, lambda t: t.mine.ndim and _equal(np.sort(t.mine, axis=0), np.sort(t.right, axis=0))):
+        if always(trials, lambda t: t.mine.ndim and _fits(t, np.sort(t.mine, axis=0), np.sort(t.right, axis=0))):
             yield "your result has the right numbers in the wrong order."
-        if always(trials, lambda t: _equal(t.mine, abs(t.right))):
+        if always(trials, lambda t: _fits(t, t.mine, abs(t.right))):
             yield "your result is the absolute value of the right one, which can be negative."
     yield from _repaired(trials, _SCALINGS)
     if always(trials, lambda t: isinstance(t.rule, Close) and t.right.ndim == 2 and min(t.right.shape) > 1):
@@ -65,9 +66,9 @@ def _repaired(trials: list[Trial], repairs: Repairs) -> Iterator[str]:
     return (f"your result is {meaning}." for meaning, repair in repairs.items() if mended_by(trials, repair))
 
 
-def _equal(one: Any, other: Any) -> bool:
-    """Closer than any exercise asks for, or a near miss would pass for any change that does nothing."""
-    return np.allclose(one, other, rtol=1e-10, atol=1e-13, equal_nan=True)
+def _fits(trial: Trial, mine: Any, right: Any) -> bool:
+    """By the exercise's own tolerance. Under a wider one, a near miss would fit any change that does nothing."""
+    return not replace(cast(Close, trial.rule), value=right).fault(mine)
 
 
 def _rounding(trials: list[Trial]) -> Iterator[str]:

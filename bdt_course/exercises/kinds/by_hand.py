@@ -147,10 +147,12 @@ class HandExercise(Answers, VariedExercise[HandQuestion, Variant]):
                 raise CourseError(f"{self.name}: by its form, {part} {fault}, but the right answer is {value}.")
             if any(not variant.expected[part].fault(filled(value, number)) for number in (0, 1, 0.5)):
                 return f"the part {part!r} can be guessed; pair a decision with its risk, as one part"
-        question = HandQuestion(self.name, self.points, self.parts, {}, [variant], self.hints)
-        for mistake in self.mistakes.values():
-            hints, _ = question.explained(variant, solve(mistake.function, variant.given))
-            if hints != [mistake.hint]:
+        # This decides which numbers a secret draws, so it must not follow changes in how hints are chosen.
+        for number, mistake in self.mistakes.items():
+            answer, spoilt = solve(mistake.function, variant.given), variant.mistaken[number].keys()
+            rivals = ((other, rules) for other, rules in variant.mistaken.items() if spoilt and rules.keys() == spoilt)
+            alike = (other for other, rules in rivals if not any(rules[part].fault(answer[part]) for part in spoilt))
+            if next(alike, None) != number:
                 return f"the mistake {mistake.function.__name__} passes, or looks like another one"
         return None
 

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from math import isclose
 from typing import Any, Self
 
 import numpy as np
@@ -27,10 +26,10 @@ def _shares_a_wrong_number(typed: Any, mistaken: Any, right: Any) -> bool:
     """Rounded to three figures, or given to more."""
     if as_floats(mistaken) is None or np.shape(mistaken) != np.shape(right):
         return True
-    return any(
-        (mine == float(f"{wrong:.3g}") or isclose(mine, wrong, rel_tol=1e-3, abs_tol=1e-9)) and not isclose(wrong, due)
-        for mine, wrong, due in zip(np.ravel(typed), np.ravel(mistaken), np.ravel(right), strict=True)
-    )
+    typed, mistaken, right = (np.ravel(each).astype(float) for each in (typed, mistaken, right))
+    rounded = [float(f"{number:.3g}") for number in mistaken]
+    same = (typed == rounded) | np.isclose(typed, mistaken, rtol=1e-3, atol=1e-9, equal_nan=True)
+    return bool((same & ~np.isclose(mistaken, right)).any())
 
 
 @record("Variant")
