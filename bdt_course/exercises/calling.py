@@ -1,6 +1,7 @@
 """Calling a student's function on a family of cases."""
 
 import copy
+import io
 import traceback
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -27,6 +28,19 @@ class Outcome:
     value: Any = None
     error: str = ""
     message: str = ""
+
+
+class FirstLines(io.StringIO):
+    """Keeps no more than the first characters that are printed."""
+
+    def __init__(self, most: int) -> None:
+        super().__init__()
+        self._most = most
+
+    def write(self, text: str) -> int:
+        if (room := self._most - self.tell()) >= 0:
+            super().write(text if len(text) <= room else f"{text[:room]}\n[the rest of what was printed is cut]\n")
+        return len(text)
 
 
 def call_on_family(

@@ -13,7 +13,7 @@ from typing import Any
 
 from bdt_course.errors import CourseError
 from bdt_course.exercises.authoring import load_chapter, with_code
-from bdt_course.exercises.calling import stoppable
+from bdt_course.exercises.calling import FirstLines, stoppable
 from bdt_course.exercises.card import Card, unchecked
 from bdt_course.exercises.key import Key, read_key
 from bdt_course.exercises.kind import AwaitedAttempt, LocalAttempt, Question
@@ -36,6 +36,8 @@ from bdt_course.materials import (
 __all__ = ["check", "my_numbers", "my_steps", "practice", "start", "visible_case"]
 
 NOT_SET_UP = "Run the set-up cell near the top, which calls `bdt.start`, and then this one."
+# A function is called dozens of times. What it prints on the first few is enough to debug it with.
+_MOST_PRINTED = 1500
 _UNDEFINED = (
     "Nothing is named `{name}`. Run the cell with your answer, and then this one. "
     "If you have renamed your answer, change its name back."
@@ -52,7 +54,7 @@ class Checked:
 
 
 @dataclass
-class _Session:
+class Session:
     chapter: str
     folder: Path
     autograding: bool
@@ -100,7 +102,13 @@ class _Session:
         return next((outline_of(json.loads(path.read_bytes())["cells"]) for path in paths if path.is_file()), {})
 
 
-_sessions: list[_Session] = []
+_sessions: list[Session] = []
+
+
+def current_session() -> Session:
+    if not _sessions:
+        raise CourseError(NOT_SET_UP)
+    return _sessions[0]
 
 
 def start(chapter: str) -> None:
@@ -108,7 +116,7 @@ def start(chapter: str) -> None:
     # In the sandbox the judge is outside, and a notebook has only what its bundle had.
     autograding = os.environ.get("NBGRADER_EXECUTION") == "autograde" and "BDT_SANDBOX" not in os.environ
     again = _sessions and _sessions[0].chapter == chapter
-    _sessions[:] = [_Session(chapter, Path.cwd(), autograding, _sessions[0].logins if again else LoginHistory())]
+    _sessions[:] = [Session(chapter, Path.cwd(), autograding, _sessions[0].logins if again else LoginHistory())]
     watch_cells()
 
 
@@ -136,22 +144,13 @@ def check_among(names: Mapping[str, Any], name: str, answer: Any, login: Any) ->
         return unchecked(name, title, reason)
     attempt = (LocalAttempt if session.autograding else AwaitedAttempt)(answer, login)
     # nbgrader gives nothing for a cell that writes to stderr, and prints could reveal hidden cases.
-    with stoppable(answer), redirect_stderr(io.StringIO()), redirect_stdout(_FirstLines()) as printed:
+    with stoppable(answer), redirect_stderr(io.StringIO()), redirect_stdout(FirstLines(_MOST_PRINTED)) as printed:
         found = question.examine(attempt, reveal=True)
     own = normal_login(login) if question.givens else ""
     warning = session.logins.warning(name, own, found.value) if question.givens else ""
     card = Card(name, found.verdict, session.autograding, title, own, warning, printed.getvalue())
     session.checked[name] = Checked(card, names.get(name, MISSING), own)
     return card
-
-
-class _FirstLines(io.StringIO):
-    """A function is called dozens of times. What it prints on the first few is enough to debug it with."""
-
-    def write(self, text: str) -> int:
-        if (room := 1500 - self.tell()) >= 0:
-            super().write(text if len(text) <= room else f"{text[:room]}\n[the rest of what was printed is cut]\n")
-        return len(text)
 
 
 def my_numbers(name: str, login: Any) -> Numbers:
@@ -196,9 +195,8 @@ def visible_case(name: str, number: int) -> Any:
 
 
 def _question(name: str) -> Question:
-    if not _sessions:
-        raise CourseError(NOT_SET_UP)
+    session = current_session()
     try:
-        return _sessions[0].question(name)
+        return session.question(name)
     except KeyError:
-        raise CourseError(f"{_sessions[0].chapter} has no exercise named {name!r}.") from None
+        raise CourseError(f"{session.chapter} has no exercise named {name!r}.") from None

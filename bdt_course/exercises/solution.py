@@ -8,7 +8,7 @@ from typing import Any
 from bdt_course.errors import CourseError
 from bdt_course.exercises.authoring import load_chapter
 from bdt_course.exercises.logins import normal_login
-from bdt_course.exercises.session import NOT_SET_UP, _question, _sessions
+from bdt_course.exercises.session import current_session
 from bdt_course.exercises.worked import worked_solution
 from bdt_course.materials import PACKAGE, key_path, solutions_path
 
@@ -46,18 +46,19 @@ def solution(name: str, login: Any = None) -> Shown:
     root = _readers_root()
     if root is None:
         return Shown(NOT_HERE)
-    path = solutions_path(root, _sessions[0].chapter)
+    session = current_session()
+    path = solutions_path(root, session.chapter)
     chapter = load_chapter(path.read_text(encoding="utf-8-sig"), str(path))
-    numbered = {entry.number: each for each, entry in _sessions[0].entries.items()}
+    numbered = {entry.number: each for each, entry in session.entries.items()}
     found = numbered.get(name, name) if isinstance(name, str) else ""
     if found not in chapter.exercises and found not in chapter.written_questions:
         known = ", ".join(f'"{number}" or "{each}"' for number, each in numbered.items())
         raise CourseError(f"{chapter.id} has no exercise {name!r}. Give a number or a name, in quotes: {known}.")
     given = None
-    if found in chapter.exercises and _question(found).givens:
+    if found in chapter.exercises and session.question(found).givens:
         if not normal_login(login):
             return Shown(NEEDS_LOGIN.format(name=name))
-        given = _question(found).given(login)
+        given = session.question(found).given(login)
     return Shown(f"**Worked solution**\n\n{worked_solution(chapter, found, given)}")
 
 
@@ -65,11 +66,10 @@ def _readers_root() -> Path | None:
     """The folder with the reader's ``solutions/``. None in a bundle, a released course or a grader."""
     if "BDT_SANDBOX" in os.environ or "NBGRADER_EXECUTION" in os.environ:
         return None
-    if not _sessions:
-        raise CourseError(NOT_SET_UP)
-    chapter, folder = _sessions[0].chapter, _sessions[0].folder
+    session = current_session()
+    chapter, folder = session.chapter, session.folder
     released = any(key_path(course, chapter).is_file() for course in (folder, *folder.parents))
-    if released or _sessions[0].bundled:
+    if released or session.bundled:
         return None
     # The copy inside an installed wheel is not offered: a whole class may share that installation.
     return next((root for root in (folder.parent, PACKAGE.parent) if solutions_path(root, chapter).is_file()), None)

@@ -7,13 +7,12 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any
 
-from bdt_course.errors import CourseError
 from bdt_course.exercises.card import AMBER, GREEN, GREY, RED, box_html, points_text, prose_html
 from bdt_course.exercises.leftovers import MISSING, watch_cells
 from bdt_course.exercises.logins import ANSWER_WITHOUT_LOGIN, normal_login
 from bdt_course.exercises.outline import Entry
 from bdt_course.exercises.saved_notebook import find_saved
-from bdt_course.exercises.session import NOT_SET_UP, _sessions, check_among
+from bdt_course.exercises.session import check_among, current_session
 
 __all__ = ["where_i_stand"]
 
@@ -75,9 +74,7 @@ def where_i_stand() -> Standing | None:
     """Every exercise of the chapter, with its state and the points so far. During grading it does nothing."""
     if os.environ.get("NBGRADER_EXECUTION") == "autograde":
         return None
-    if not _sessions:
-        raise CourseError(NOT_SET_UP)
-    session, names = _sessions[0], sys._getframe(1).f_globals
+    session, names = current_session(), sys._getframe(1).f_globals
     saved = find_saved(session.folder, session.chapter)
     rows = [
         _written_row(entry, saved.answer(name, entry)) if entry.written else _checked_row(name, entry, names)
@@ -98,7 +95,7 @@ def _checked_row(name: str, entry: Entry, names: Mapping[str, Any]) -> Row:
     value, login = names.get(name, MISSING), names.get("login")
     if watch_cells().why_left_over(name, value):
         return Row(entry, NOT_CHECKED, remark="its cell failed, or no longer defines it")
-    last = _sessions[0].checked.get(name)
+    last = current_session().checked.get(name)
     if last is None and value is MISSING:
         return Row(entry, NOT_CHECKED, remark="run its cells")
     if last and (last.value is not value or last.login not in ("", normal_login(login))):

@@ -1,7 +1,6 @@
 """Running one cell from nothing, after what it depends on. No state outlives a run, so stopping one loses none."""
 
 import ast
-import io
 import linecache
 import traceback
 from collections.abc import Collection, Iterable, Mapping
@@ -11,6 +10,7 @@ from functools import cached_property
 from itertools import takewhile
 from typing import Any
 
+from bdt_course.exercises.calling import FirstLines
 from bdt_course.grading.names import names_in
 
 from .dependencies import Statement, needed, signature, statements
@@ -33,13 +33,6 @@ class Run:
     needs: str = ""
 
 
-class _Printed(io.StringIO):
-    def write(self, text: str) -> int:
-        if (room := _MOST_PRINTED - self.tell()) >= 0:
-            super().write(text if len(text) <= room else f"{text[:room]}\n[the rest of what was printed is cut]\n")
-        return len(text)
-
-
 class Cells:
     """A chapter's code cells in order, by id. Those in ``answers`` are answers to exercises."""
 
@@ -47,9 +40,9 @@ class Cells:
         self._sources, self._answers = sources, answers
 
     def run(self, cell: str, edits: dict[str, str]) -> Run:
-        sources, run, printed = self._sources | edits, Run(), _Printed()
+        sources, run, printed = self._sources | edits, Run(), FirstLines(_MOST_PRINTED)
         above = self._program(sources, takewhile(cell.__ne__, sources))
-        with redirect_stdout(_Printed()) as unseen, redirect_stderr(unseen):
+        with redirect_stdout(FirstLines(0)) as unseen, redirect_stderr(unseen):
             # Any array that is shown depends on numpy's print options.
             lost = self._prepare(above, {"np", *names_in(sources[cell]).used}, sources, run.names)
         try:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from bdt_course.errors import CourseError
-from bdt_course.exercises.session import NOT_SET_UP, _sessions
+from bdt_course.exercises.session import NOT_SET_UP, current_session
 from bdt_course.exercises.storing import record
 
 # The site's questions have a pool of one, so any login picks the public variant.
@@ -37,9 +37,9 @@ def version_name(name: str, number: int) -> str:
 
 def choose_numbers(name: str, number: int) -> None:
     """From now on, show this set of numbers for the exercise ``name``, and check its answer against them."""
-    if not _sessions or not _sessions[0].bundled:
+    if not (key := current_session().bundled):
         raise CourseError(NOT_SET_UP)
-    questions = _sessions[0].bundled.questions
+    questions = key.questions
     if version_name(name, number) not in questions:
         raise CourseError(f"{name} has no set of numbers {number!r}.")
     questions[name] = questions[version_name(name, number)]
