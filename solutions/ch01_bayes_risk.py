@@ -7,7 +7,7 @@ import numpy as np
 import bdt_course as bdt
 from bdt_course.exercises.authoring import Chapter
 from bdt_course.exercises.conditions import NO_NEGATIVES, SUMS_TO_ONE, Condition
-from bdt_course.exercises.expected import AnyOptimal
+from bdt_course.exercises.expected import AnyOptimal, Close
 from bdt_course.exercises.form import NOT_NEGATIVE, PROBABILITY
 from bdt_course.exercises.generators import (
     different_sizes,
@@ -63,7 +63,10 @@ def oblong_model(rng):
 @exercise.family("square tables", points=0.5)
 def square_model(rng):
     size = rng.integers(2, 5)
-    return random_rows(rng, size, size).T, random_distribution(rng, size)
+    likelihood = random_rows(rng, size, size).T
+    if size == 4:
+        likelihood = np.vstack([random_rows(rng, 4, 3).T, 1e-20 * likelihood[0]])
+    return likelihood, random_distribution(rng, size)
 
 
 @exercise.mistake("The prior plays no part in your result. Weight each likelihood by it before you normalize.")
@@ -76,13 +79,15 @@ def not_normalized(likelihood, prior):
     return likelihood * prior
 
 
-@exercise.mistake("You normalized over the observations. It is each row, over the states, that must sum to 1.")
+@exercise.mistake("Your columns sum to 1, over the observations. It is each row, over the states, that must sum to 1.")
 def wrong_axis(likelihood, prior):
     joint = likelihood * prior
     return joint / joint.sum(axis=0)
 
 
-@exercise.mistake("You divided by the plain sum of the likelihoods. The evidence p(x) weights them by the prior.")
+@exercise.mistake(
+    "Your rows are the joint's, over the plain sum of the likelihoods. The evidence p(x) weights those by the prior."
+)
 def unweighted_evidence(likelihood, prior):
     return likelihood * prior / likelihood.sum(axis=1, keepdims=True)
 
@@ -94,6 +99,17 @@ def unweighted_evidence(likelihood, prior):
 def no_keepdims(likelihood, prior):
     joint = likelihood * prior
     return joint / joint.sum(axis=1)
+
+
+@exercise.mistake(
+    "A very rare observation gets a posterior near 0 in every state, as when a small number guards the division. "
+    "Every p(x) is positive, so no guard is needed.",
+    family="square tables",
+    like=lambda likelihood, prior: Close(guarded_division(likelihood, prior), atol=1e-3),
+)
+def guarded_division(likelihood, prior):
+    joint = likelihood * prior
+    return joint / (joint.sum(axis=1, keepdims=True) + 1e-12)
 
 
 # Exercise 1.2
@@ -140,7 +156,8 @@ def oblong_strategy(rng):
 @exercise.family("as many decisions as states", points=0.5)
 def square_strategy(rng):
     observations, states = different_sizes(rng, 2)
-    return *random_task(rng, observations, states, states), rng.integers(states, size=observations)
+    joint, loss = random_task(rng, observations, states, states)
+    return joint, loss - 5, rng.integers(states, size=observations)
 
 
 @exercise.mistake("This is the risk of the best strategy. Use the decisions that you were given, good or bad.")
@@ -148,12 +165,14 @@ def best_instead(joint, loss, strategy):
     return (joint @ loss).min(axis=1).sum()
 
 
-@exercise.mistake("You weighted by p(x) twice. The joint p(x, k) already contains it.")
+@exercise.mistake("This risk is weighted by p(x) twice. The joint p(x, k) already contains it.")
 def weighted_twice(joint, loss, strategy):
     return joint.sum(axis=1) @ (joint * loss[:, strategy].T).sum(axis=1)
 
 
-@exercise.mistake("You averaged over the observations. The joint already sums to 1, so just add the terms.")
+@exercise.mistake(
+    "This is the risk divided by the number of observations. The joint already sums to 1, so just add the terms."
+)
 def averaged(joint, loss, strategy):
     return (joint * loss[:, strategy].T).sum(axis=1).mean()
 
@@ -166,7 +185,7 @@ def transposed_loss(joint, loss, strategy):
     return np.sum(joint * loss[strategy])
 
 
-@exercise.mistake("You added partial risks without weighting them by p(x). Use the joint, not the posterior.")
+@exercise.mistake("This is the sum of the partial risks, without their weights p(x). Use the joint, not the posterior.")
 def unweighted_partial_risks(joint, loss, strategy):
     return by_indexing(joint / joint.sum(axis=1, keepdims=True), loss, strategy)
 
@@ -307,6 +326,18 @@ def misses_left_out(prevalence, sensitivity, specificity, miss, false_alarm):
     return right | {"risk": (1 - prevalence) * (1 - specificity) * false_alarm}
 
 
+@exercise.mistake("Your partial risks are in the wrong order. That of not treating comes first.")
+def risks_reversed(**numbers):
+    right = by_formula(**numbers)
+    return right | {"partial_risks": right["partial_risks"][::-1]}
+
+
+@exercise.mistake("Your risk is a little high, as when everyone can be a false alarm. Only the healthy can.")
+def everyone_can_alarm(prevalence, sensitivity, specificity, miss, false_alarm):
+    right = by_formula(prevalence, sensitivity, specificity, miss, false_alarm)
+    return right | {"risk": right["risk"] + prevalence * (1 - specificity) * false_alarm}
+
+
 # Exercise 1.4
 
 proof = chapter.proof("split_proof", points=2)
@@ -338,11 +369,10 @@ proof.false_step(
     flaws=["q′ is best for the wrong table. Under the true one it can be worse than q*."],
 )
 proof.false_step(
-    r"$R'(q') \le R(q^*)$.",
-    r"$R(q') \le R'(q^*) - \varepsilon$.",
+    r"$R(q') \le R(q^*) + \varepsilon$.",
+    r"$R'(q^*) \le R'(q') + \varepsilon$.",
     flaws=[
-        "adding ε to every loss raises the Bayes risk by ε.",
-        "if the two tables are the same, this says that a number is at most itself minus ε.",
+        "one decision's losses can be too high by ε and another's too low by ε, which moves their difference by 2ε."
     ],
 )
 proof.false_step(
@@ -419,8 +449,8 @@ def small_task(rng):
 
 @exercise.family("thirty observations, some of them impossible", points=0.5, cases=3)
 def large_task(rng):
-    possible, loss = random_task(rng, 27, 3, 3)
-    return rng.permutation(np.vstack([possible, np.zeros((3, 3))])), loss - 8
+    common, loss = random_task(rng, 24, 3, 3)
+    return rng.permutation(np.vstack([common, 1e-12 * common[:3], np.zeros((3, 3))])), loss - 8
 
 
 @exercise.mistake("These are the worst decisions. The table holds losses, so take the `argmin`.")
@@ -433,12 +463,12 @@ def likeliest_state(joint, loss):
     return np.argmax(joint, axis=1)
 
 
-@exercise.mistake("You returned the least values. A strategy lists where they occur: `argmin`, not `min`.")
+@exercise.mistake("These are the least values. A strategy lists where they occur: `argmin`, not `min`.")
 def values_for_places(joint, loss):
     return np.min(joint @ loss, axis=1)
 
 
-@exercise.mistake("You found the best observation for each decision. Minimize over the decisions: `axis=1`.")
+@exercise.mistake("These are the best observations for each decision. Minimize over the decisions: `axis=1`.")
 def over_observations(joint, loss):
     return np.argmin(joint @ loss, axis=0)
 
@@ -451,17 +481,34 @@ def transposed_decisions(joint, loss):
     return np.argmin(joint @ loss.T, axis=1)
 
 
-@exercise.mistake("You act as if the likeliest state were certain. Every state counts, weighted by its probability.")
+@exercise.mistake(
+    "These decisions are best if the likeliest state is certain. Every state counts, weighted by its probability."
+)
 def best_for_the_likeliest(joint, loss):
     return loss.argmin(axis=1)[joint.argmax(axis=1)]
 
 
 @exercise.mistake(
-    "You dropped the signs of the losses. A negative loss is a gain.",
+    "These decisions suit the losses without their signs. A negative loss is a gain.",
     family="thirty observations, some of them impossible",
 )
 def signs_dropped(joint, loss):
     return least_share(joint, abs(loss))
+
+
+@exercise.mistake(
+    "Your results never use a decision whose number is |K| or more. There may be more of them than states."
+)
+def one_decision_for_each_state(joint, loss):
+    return least_share(joint, loss[:, : len(loss)])
+
+
+@exercise.mistake(
+    "A very rare observation gets decision 0, as when small numbers count as zero or as tied. It has a best one too.",
+    family="thirty observations, some of them impossible",
+)
+def rare_as_impossible(joint, loss):
+    return np.where(joint.sum(axis=1) > 1e-9, least_share(joint, loss), 0)
 
 
 # Exercise 1.6
@@ -506,13 +553,13 @@ def by_cases(max_demand, max_trays, tray, cost, price, salvage):
     return [[-profit(k, tray * d) for d in range(max_trays + 1)] for k in range(max_demand + 1)]
 
 
-@exercise.family("leftovers are thrown away", points=2)
+@exercise.family("leftovers are thrown away", points=2, cases=3)
 def no_salvage(rng):
-    tray, max_trays, cost = (int(value) for value in rng.integers(2, 4, size=3))
-    return int(rng.integers(4, 8)), max_trays, tray, float(cost), cost + rng.integers(2, 12) / 2, 0.0
+    (tray, max_trays), cost = rng.integers(2, 4, size=2).tolist(), rng.integers(4, 8) / 2
+    return int(rng.integers(4, 8)), max_trays, tray, cost, cost + rng.integers(2, 12) / 2, 0.0
 
 
-@exercise.family("leftovers are sold cheaply", points=2)
+@exercise.family("leftovers are sold cheaply", points=2, cases=3)
 def with_salvage(rng):
     return *no_salvage(rng)[:-1], rng.integers(1, 8) / 4
 
@@ -558,7 +605,7 @@ def negative_leftovers(max_demand, max_trays, tray, cost, price, salvage):
     return by_table(max_demand, max_trays, tray, cost, price, 0) - salvage * surplus
 
 
-@exercise.mistake("You pay `cost` once for each tray. It is the cost of one loaf.")
+@exercise.mistake("In your table a whole tray costs `cost`. That is the cost of one loaf.")
 def cost_of_a_tray(max_demand, max_trays, tray, cost, price, salvage):
     return by_table(max_demand, max_trays, tray, cost / tray, price, salvage)
 
@@ -699,19 +746,22 @@ def specialists_and_a_compromise(rng, observations, states):
     loss = rng.integers(14, 21, size=(states, states + 1)).astype(float)
     loss[np.arange(states), np.arange(states)] = rng.integers(0, 3, size=states)
     loss[:, -1] = rng.integers(6, 10, size=states)
+    return telling_joint(rng, observations, states), rng.permutation(loss, axis=1)
+
+
+def telling_joint(rng, observations, states):
     counts = rng.integers(0, 3, size=(observations, states))
     counts[np.arange(observations), np.arange(observations) % states] += rng.integers(8, 20, size=observations)
-    joint = rng.multinomial(1000, counts.ravel() / counts.sum()).reshape(counts.shape) / 1000
-    return joint, rng.permutation(loss, axis=1)
+    return rng.multinomial(1000, counts.ravel() / counts.sum()).reshape(counts.shape) / 1000
 
 
-@exercise.family("one shelf, or room for everything", points=1, cases=4)
+@exercise.family("one shelf, or room for everything", points=1, cases=3)
 def extremes(rng):
     joint, loss = specialists_and_a_compromise(rng, 4, 2)
     return joint, loss, int(rng.choice([1, 3]))
 
 
-@exercise.family("some decisions must go", points=2, cases=4)
+@exercise.family("some decisions must go", points=2, cases=3)
 def some_shelves(rng):
     states = int(rng.integers(2, 4))
     return *specialists_and_a_compromise(rng, 5, states), int(rng.integers(2, states + 1))
@@ -719,7 +769,12 @@ def some_shelves(rng):
 
 @exercise.family("forty observations", points=2, cases=3)
 def many_observations(rng):
-    return *specialists_and_a_compromise(rng, 40, 4), int(rng.integers(2, 5))
+    if rng.random() < 0.6:
+        return *specialists_and_a_compromise(rng, 40, 4), int(rng.choice([3, 4, 4]))
+    # The first two decisions are the best pair. No adding, dropping or swapping of one at a time leads to it.
+    two_pairs = np.array([[1, 22, -1, 18, 12], [1, 22, 18, -1, 12], [22, 0, 6, 12, 12], [22, 0, 12, 6, 12]])
+    loss = two_pairs - 6.0 + rng.integers(0, 2, size=(4, 5))
+    return telling_joint(rng, 40, 4), rng.permutation(loss, axis=1), 2
 
 
 @exercise.mistake("This is the Bayes risk with every decision at hand. Only `shelves` of them may be used.")
@@ -728,7 +783,7 @@ def no_limit(joint, loss, shelves):
 
 
 @exercise.mistake(
-    "You kept the decisions that are best when used alone. A good stock has decisions that complement each other.",
+    "Your risks are those of keeping the decisions that are best alone. In a good stock they complement each other.",
     family="some decisions must go",
 )
 def best_alone(joint, loss, shelves):
@@ -736,22 +791,46 @@ def best_alone(joint, loss, shelves):
     return shares[:, np.argsort(shares.sum(axis=0))[:shelves]].min(axis=1).sum()
 
 
+def added_one_at_a_time(shares, shelves, packed=()):
+    while len(packed) < shelves:
+        packed = min(([*packed, d] for d in range(shares.shape[1])), key=lambda some: shares[:, some].min(axis=1).sum())
+    return packed
+
+
 @exercise.mistake(
-    "You added decisions one at a time. The best single decision is a compromise, and need not be in the best pair.",
+    "Your risks are those of packings built on the best single decision. It need not be in the best pair.",
     family="forty observations",
 )
 def greedy(joint, loss, shelves):
     shares = joint @ loss
-    least = np.full(len(joint), np.inf)
-    for _ in range(shelves):
-        options = np.minimum(least[:, None], shares)
-        least = options[:, options.sum(axis=0).argmin()]
-    return least.sum()
+    return shares[:, added_one_at_a_time(shares, shelves)].min(axis=1).sum()
 
 
 @exercise.mistake(
-    "You removed decisions one at a time. One that is not missed from a full cupboard may be needed in a small one.",
-    family="some decisions must go",
+    "Some of your risks are those of a good packing that is not the best. Changing one decision at a time can miss it.",
+    family="forty observations",
+)
+def greedy_with_a_swap(joint, loss, shelves):
+    shares = joint @ loss
+    packed = set(added_one_at_a_time(shares, shelves))
+    near = [some for some in combinations(range(loss.shape[1]), shelves) if len(set(some) - packed) <= 1]
+    return min(shares[:, some].min(axis=1).sum() for some in near)
+
+
+@exercise.mistake(
+    "Your risks are those of growing a packing one decision at a time, from each start. The best may not grow that "
+    "way.",
+    family="forty observations",
+)
+def greedy_from_each_start(joint, loss, shelves):
+    shares = joint @ loss
+    return min(shares[:, added_one_at_a_time(shares, shelves, [d])].min(axis=1).sum() for d in range(loss.shape[1]))
+
+
+@exercise.mistake(
+    "Your risks are those of dropping decisions one at a time. One that is not missed from a full cupboard may be "
+    "needed in a small one.",
+    family="forty observations",
 )
 def greedy_removal(joint, loss, shelves):
     shares = joint @ loss

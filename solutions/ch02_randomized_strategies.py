@@ -1,15 +1,16 @@
 """Chapter 2: answers, cases, known mistakes, the rubric and worked solutions."""
 
+from itertools import permutations
+
 import numpy as np
 
 import bdt_course as bdt
 from bdt_course.exercises.authoring import Chapter
 from bdt_course.exercises.conditions import NO_NEGATIVES, ROWS_SUM_TO_ONE, SUMS_TO_ONE, Condition
-from bdt_course.exercises.expected import Feasible
+from bdt_course.exercises.expected import Between, Feasible
 from bdt_course.exercises.form import NOT_NEGATIVE
 from bdt_course.exercises.generators import (
     different_sizes,
-    random_distribution,
     random_joint,
     random_loss,
     random_rows,
@@ -53,24 +54,25 @@ def random_task(rng, observations, states, decisions):
     return random_joint(rng, observations, states), random_loss(rng, states, decisions)
 
 
-@exercise.family("sets of three different sizes", points=0.5, cases=4)
+@exercise.family("sets of three different sizes", points=0.5, cases=3)
 def oblong_mixture(rng):
     observations, states, decisions = different_sizes(rng)
     return *random_task(rng, observations, states, decisions), random_rows(rng, observations, decisions)
 
 
-@exercise.family("as many decisions as states", points=0.5, cases=4)
+@exercise.family("as many decisions as states", points=0.5, cases=3)
 def square_mixture(rng):
     observations, states = different_sizes(rng, 2)
-    return *random_task(rng, observations, states, states), random_rows(rng, observations, states)
+    joint, loss = random_task(rng, observations, states, states)
+    return joint, loss - 5, random_rows(rng, observations, states)
 
 
-@exercise.mistake("You kept only the likeliest decision at each x. Every decision counts, with weight q(d | x).")
+@exercise.mistake("This is the risk of the likeliest decision at each x. Every decision counts, with weight q(d | x).")
 def rounded_strategy(joint, loss, strategy):
     return np.sum(joint * loss[:, strategy.argmax(axis=1)].T)
 
 
-@exercise.mistake("You added partial risks without weighting them by p(x). Use the joint, not the posterior.")
+@exercise.mistake("This is the sum of the partial risks, without their weights p(x). Use the joint, not the posterior.")
 def unweighted_partial_risks(joint, loss, strategy):
     return np.sum(strategy * (joint @ loss) / joint.sum(axis=1, keepdims=True))
 
@@ -198,7 +200,7 @@ def nothing_subtracted(evidence, sick, mixture):
     return results | {"excess": evidence * results["partial_risk"]}
 
 
-@exercise.mistake("You averaged the three decisions equally. Weight them by the probabilities in `mixture`.")
+@exercise.mistake("These are the numbers for an even mixture. Weight the decisions by the probabilities in `mixture`.")
 def equal_weights(evidence, sick, mixture):
     return states_last(evidence, sick, np.full(3, 1 / 3))
 
@@ -208,10 +210,18 @@ def states_swapped(evidence, sick, mixture):
     return states_last(evidence, 1 - sick, mixture)
 
 
-@exercise.mistake("You subtracted 1.02, the Bayes risk of the first clinic. Compare with the best decision here.")
+@exercise.mistake(
+    "Your excess is measured from 1.02, the first clinic's Bayes risk. Compare with the best decision here."
+)
 def first_clinic_subtracted(evidence, sick, mixture):
     results = states_last(evidence, sick, mixture)
     return results | {"excess": evidence * results["partial_risk"] - 1.02}
+
+
+@exercise.mistake("The two entries of `by_state` are in the wrong order. The sick patient's comes first.")
+def states_reversed(evidence, sick, mixture):
+    results = states_last(evidence, sick, mixture)
+    return results | {"by_state": results["by_state"][::-1]}
 
 
 # Exercise 2.3
@@ -245,22 +255,36 @@ proof.step(
     needs="CD",
 )
 proof.false_step(
-    r"For every $x$ and $d$, $\Delta(x, d) \ge 0$.",
-    "No decision has a smaller share at $x$ than $q_0(x)$ has.",
-    flaws=["the intended strategy need not be a Bayes strategy. A slip may be an improvement."],
-)
-proof.false_step(
-    r"$R(q) = \sum_x p(x) \sum_d q(d \mid x)\, S(x, d)$.",
-    r"$R(q) - R(q_0) = \delta \sum_x \sum_{d \ne q_0(x)} \Delta(x, d)$.",
+    r"For every $x$ and $d$, $0 \le \Delta(x, d) \le L\, p(x)$.",
+    r"No two shares at the same $x$ differ by more than $\delta L\, p(x)$.",
     flaws=[
-        "a share already contains the factor p(x), so this counts it twice.",
-        "δ only bounds the chance of a slip. If she never slips, the left side is 0.",
+        "the intended strategy need not be a Bayes strategy. A slip may be an improvement.",
+        "δ says how rare a slip is. It has no bearing on the shares.",
     ],
 )
 proof.false_step(
-    r"At every $x$, $\sum_{d \ne q_0(x)} q(d \mid x)\, S(x, d) \le \delta\, S(x, q_0(x))$.",
-    r"At any $x$, slips contribute to $R(q)$ at most $\delta$ times the share of the intended decision.",
-    flaws=["the intended decision may have a share of 0, while the slips are costly."],
+    r"$R(q) = \sum_x p(x) \sum_d q(d \mid x)\, S(x, d)$.",
+    r"The term of $R(q)$ that belongs to $x$ is the average of the partial risks at $x$, with weights $q(d \mid x)$.",
+    flaws=[
+        "a share already contains the factor p(x), so this counts it twice.",
+        "that is the mixture's partial risk. Its term in the risk has the factor p(x) too.",
+    ],
+)
+proof.false_step(
+    r"$R(q) - R(q_0) = \delta \sum_x \sum_{d \ne q_0(x)} \Delta(x, d)$.",
+    r"$R(q_0) + \sum_x \sum_{d \ne q_0(x)} q(d \mid x)\, S(x, d)$ is the risk of $q$.",
+    flaws=[
+        "δ only bounds the chance of a slip. If she never slips, the left side is 0.",
+        "when she slips, she pays for the slip instead of the intended decision, and not on top of it.",
+    ],
+)
+proof.false_step(
+    r"At every $x$, $\sum_{d \ne q_0(x)} \Delta(x, d) \le \delta L\, p(x)$.",
+    r"$\sum_x \sum_{d \ne q_0(x)} q(d \mid x)\, \Delta(x, d) \le \delta L \max_x p(x)$.",
+    flaws=[
+        "without the weights q(d | x), the left side does not shrink when slips become rare.",
+        "she can slip at every observation, and the costs add up.",
+    ],
 )
 proof.false_step(
     r"At every $x$, $\sum_{d \ne q_0(x)} q(d \mid x) \le \delta\, p(x)$.",
@@ -313,8 +337,13 @@ proof.step(
 )
 proof.false_step(
     r"At every $x$, $q(\hat q(x) \mid x) \ge 1/2$.",
-    "No favourite decision is less probable than all the other decisions together.",
+    r"No decision that $q$ ever takes has a probability below $1 / \lvert D \rvert$.",
     flaws=["with three decisions, the probabilities could be 0.4, 0.3 and 0.3."],
+)
+proof.false_step(
+    r"At every $x$, $\sum_d q(d \mid x)\, e(x, d) \le \lvert D \rvert\, q(\hat q(x) \mid x)\, e(x, \hat q(x))$.",
+    r"The sum $\sum_d q(d \mid x)\, e(x, d)$ is never more than $\lvert D \rvert$ times its term with $d = \hat q(x)$.",
+    flaws=["the favourite has the largest weight, but not the largest term. If it is a best decision, its term is 0."],
 )
 proof.false_step(
     r"At every $x$, $e(x, \hat q(x)) \le \sum_d q(d \mid x)\, e(x, d)$.",
@@ -398,7 +427,7 @@ def random_protocol(rng, observations, decisions):
     for row in protocol:
         approved = rng.permutation(decisions)[: rng.integers(2, decisions)]
         if rng.random() < 0.4:
-            row[approved[:2]] = rng.permutation([(1, 0), (0.999, 0.001)])[0]
+            row[approved[:2]] = rng.permutation([(1, 0), (1 - 1e-13, 1e-13)])[0]
             continue
         row[approved] = (1 + rng.multinomial(10 - len(approved), rng.dirichlet(np.ones(len(approved))))) / 10
     return protocol
@@ -408,7 +437,8 @@ def random_protocol(rng, observations, decisions):
 def small_protocol(rng):
     observations, states, decisions = rng.permutation([(3, 2, 4), (4, 2, 3), (5, 3, 4)])[0]
     task = random_task(rng, observations, states, decisions)
-    return *task, random_protocol(rng, observations, decisions), int(rng.integers(1, observations))
+    changes = observations if rng.random() < 0.4 else rng.integers(1, observations)
+    return *task, random_protocol(rng, observations, decisions), int(changes)
 
 
 @exercise.family("forty observations, some that never occur, and gains", points=3, cases=2)
@@ -417,7 +447,10 @@ def large_protocol(rng):
     # Some observations are alike, so their savings are equal.
     rows = rng.permutation(np.append(np.arange(32), rng.integers(30, size=8)))
     joint = np.vstack([possible, np.zeros((2, 3))])[rows]
-    return joint / joint.sum(), loss - 12, random_protocol(rng, 32, 4)[rows], int(rng.integers(10, 21))
+    task = joint / joint.sum(), loss - 12, random_protocol(rng, 32, 4)[rows]
+    savings = np.sort(np.subtract(*coin_and_best(*task)).round(12))[::-1]
+    between_equals = 1 + np.flatnonzero(savings[:-1] == savings[1:])
+    return *task, int(rng.choice(between_equals[:5]) if rng.random() < 0.7 else rng.integers(10, 41))
 
 
 def coin_and_best(joint, loss, strategy):
@@ -436,39 +469,49 @@ def after_best_changes(with_coin, without, changes):
     return changed_first(with_coin - without, with_coin, without, changes)
 
 
-@exercise.mistake("You put the coin away at every observation. The committee has time for only `changes` of them.")
+@exercise.mistake(
+    "This is the risk with the coin put away everywhere. The committee has time for only `changes` observations."
+)
 def changed_everywhere(joint, loss, strategy, changes):
     return by_largest_savings(joint, loss, strategy, len(joint))
 
 
 @exercise.mistake(
-    "You take the protocol's likeliest decision, which may be its worst. Compare what the decisions cost."
+    "Your results are those of taking the protocol's likeliest decision, which may be its worst. Compare their costs."
 )
 def likeliest_decision(joint, loss, strategy, changes):
     with_coin, _ = coin_and_best(joint, loss, strategy)
     return after_best_changes(with_coin, (joint @ loss)[np.arange(len(joint)), strategy.argmax(axis=1)], changes)
 
 
-@exercise.mistake("You take the best of all the decisions, even where the protocol does not approve it.")
+@exercise.mistake(
+    "Your results are those of taking the best of all the decisions, even where the protocol does not approve it."
+)
 def approval_ignored(joint, loss, strategy, changes):
     with_coin, _ = coin_and_best(joint, loss, strategy)
     return after_best_changes(with_coin, (joint @ loss).min(axis=1), changes)
 
 
-@exercise.mistake("A decision that is not approved got the share 0, which makes it look good. Rule it out instead.")
+@exercise.mistake(
+    "Your results are those of giving a decision that is not approved the share 0, which can look good. Rule it out."
+)
 def masked_with_zero(joint, loss, strategy, changes):
     with_coin, _ = coin_and_best(joint, loss, strategy)
     return after_best_changes(with_coin, ((strategy > 0) * (joint @ loss)).min(axis=1), changes)
 
 
-@exercise.mistake("You change the observations that cost the most. What counts is how much a change would save.")
+@exercise.mistake(
+    "Your results are those of changing the dearest observations. What counts is how much a change would save.",
+    family="forty observations, some that never occur, and gains",
+)
 def dearest_first(joint, loss, strategy, changes):
     with_coin, without = coin_and_best(joint, loss, strategy)
     return changed_first(with_coin, with_coin, without, changes)
 
 
 @exercise.mistake(
-    "You rank the changes by the fall in partial risk. A common observation matters more than a rare one."
+    "Your results are those of ranking by the fall in partial risk. A common observation matters more than a rare one.",
+    family="forty observations, some that never occur, and gains",
 )
 def ranked_by_partial_risk(joint, loss, strategy, changes):
     with_coin, without = coin_and_best(joint, loss, strategy)
@@ -482,6 +525,23 @@ def ranked_by_partial_risk(joint, loss, strategy, changes):
 def equal_savings_merged(joint, loss, strategy, changes):
     with_coin, without = coin_and_best(joint, loss, strategy)
     return with_coin.sum() - np.unique((with_coin - without).round(12))[-changes:].sum()
+
+
+@exercise.mistake(
+    "Your results leave out decisions of tiny probability. Any that has q(d | x) > 0 is approved.",
+    family="forty observations, some that never occur, and gains",
+)
+def rare_decisions_dropped(joint, loss, strategy, changes):
+    return by_largest_savings(joint, loss, strategy.round(9), changes)
+
+
+@exercise.mistake(
+    "Where equal savings share the last place, your results take them all. That is more than `changes` changes.",
+    family="forty observations, some that never occur, and gains",
+)
+def all_that_tie_for_last(joint, loss, strategy, changes):
+    savings = np.subtract(*coin_and_best(joint, loss, strategy)).round(12)
+    return by_largest_savings(joint, loss, strategy, np.sum(savings >= np.sort(savings)[-changes]))
 
 
 @exercise.mistake("This is what the changes save. Return the risk that is left.")
@@ -589,88 +649,139 @@ chapter.worked(
 exercise = chapter.function("trial_strategy")
 
 exercise.self_check(
-    "Each row should sum to 1 and be at least `floor` in every entry, even where p(x) = 0. With floors of 0 you "
-    "should get a Bayes strategy. In one row, could moving any probability lower the risk?"
+    "Each row should sum to 1, and its largest entry be at most `imbalance` times its least, even where p(x) = 0. As "
+    "`imbalance` grows you should approach a Bayes strategy. In one row, does a little more of a middling decision "
+    "raise the average share, or lower it?"
 )
 
 chapter.worked(
     "trial_strategy",
-    minutes=15,
+    minutes=25,
     idea=r"""
-    The rules bind each observation separately, so the problem still splits over $x$. Give every decision its floor.
-    That part of the risk cannot be avoided. The probability that is left over may go anywhere, and by Theorem 2.3 it
-    costs nothing extra if it all goes to a decision of least share.
+    The rules bind each observation separately, so the problem still splits over $x$. At one observation, give each
+    decision a weight from 1 to `imbalance`, and divide by their sum. That yields just the mixtures that are allowed,
+    and the mixture's share is a weighted average of the decisions' shares.
+
+    Raising a weight pulls the average towards that decision's share. So in the best mixture, each decision whose share
+    is below the average has the greatest weight, and each one above it has the least. A decision need not be the best
+    to deserve the greatest weight: it is enough that it takes patients away from worse ones. We do not yet know the
+    average, but the favoured decisions are the few of least share, so try each number of them.
     """,
 )
 
 
-def sure_best(joint, loss):
-    return np.eye(loss.shape[1])[(joint @ loss).argmin(axis=1)]
+def favouring(favoured, imbalance):
+    weights = np.where(favoured, imbalance, 1)
+    return weights / weights.sum(axis=-1, keepdims=True)
 
 
 @exercise.answer
-def rest_to_the_best(joint, loss, floor):
-    shares = joint @ loss  # shares[x, d]
-    strategy = np.zeros(shares.shape) + floor  # every row starts at the floors
-    for x, best in enumerate(shares.argmin(axis=1)):
-        strategy[x, best] += 1 - floor.sum()
+def favour_the_cheapest_few(joint, loss, imbalance):
+    strategy = []
+    for shares in joint @ loss:
+        mixtures = [favouring(shares <= limit, imbalance) for limit in shares]
+        strategy.append(min(mixtures, key=shares.dot))
+    return np.array(strategy)
+
+
+def improved(strategy, shares, imbalance):
+    return favouring(shares <= np.sum(strategy * shares, axis=1, keepdims=True) + 1e-12, imbalance)
+
+
+@exercise.answer
+def favour_those_below_the_average(joint, loss, imbalance):
+    strategy = 1 / loss.shape[1]
+    for _ in loss.T:
+        strategy = improved(strategy, joint @ loss, imbalance)
     return strategy
 
 
-@exercise.answer
-def rest_shared_at_ties(joint, loss, floor):
-    best = bdt.optimal_decisions(joint, loss)
-    return floor + (1 - floor.sum()) * best / best.sum(axis=1, keepdims=True)
-
-
 @exercise.accept
-def any_cheapest_trial(joint, loss, floor):
-    example, shares = rest_to_the_best(joint, loss, floor), joint @ loss
-    row_sums = np.repeat(np.eye(len(joint)), len(floor), axis=1)
-    ones = np.ones(len(joint))
-    matrix = np.vstack([-np.eye(example.size), row_sums, -row_sums, shares.ravel()])
-    bound = np.concatenate([-np.tile(floor, len(joint)), ones, -ones, [np.sum(example * shares)]])
-    breaches = ["a probability is below its floor"] * example.size + ["a row does not sum to 1"] * (2 * len(joint))
+def any_cheapest_trial(joint, loss, imbalance):
+    example, shares = favour_those_below_the_average(joint, loss, imbalance), joint @ loss
+    rows, ones = np.eye(len(joint)), np.ones(len(joint))
+    pairs = np.kron(rows, [d - imbalance * e for d, e in permutations(np.eye(loss.shape[1]), 2)])
+    row_sums = np.repeat(rows, loss.shape[1], axis=1)
+    matrix = np.vstack([row_sums, -row_sums, pairs, shares.ravel()])
+    bound = np.concatenate([ones, -ones, np.zeros(len(pairs)), [np.sum(example * shares)]])
+    breaches = ["a row does not sum to 1"] * (2 * len(joint)) + ["a row is too uneven"] * len(pairs)
     return Feasible(example, matrix, bound, breaches=[*breaches, "it keeps the rules, but its risk is not the least"])
 
 
-@exercise.family("every decision has a floor", points=2, cases=4)
+@exercise.family("four or five decisions", points=2, cases=3)
 def small_trial(rng):
-    observations, states, decisions = different_sizes(rng)
-    return *random_task(rng, observations, states, decisions), rng.integers(2, 18, size=decisions) / 100
+    # Most cases defeat a shortcut that is nearly always right.
+    shortcut = rng.choice([improved_once_from_the_best, improved_once_from_the_mean, at_most_two])
+    while True:
+        observations, states, decisions = rng.permutation([(3, 2, 4), (2, 3, 5)])[0]
+        joint, loss = random_task(rng, observations, states, decisions)
+        case = joint, loss, rng.integers(3, 19) / 2
+        if np.sum((shortcut(*case) - favour_the_cheapest_few(*case)) * (joint @ loss)) > 1e-4:
+            return case
 
 
-@exercise.family("a floor of zero, and an observation that never occurs", points=1, cases=3)
+@exercise.family("twin decisions, gains, and an observation that never occurs", points=1, cases=2)
 def sparse_trial(rng):
-    possible, loss = random_task(rng, 3, 2, 3)
-    floor = rng.permutation([0, *random_distribution(rng, 3)[:2]])
-    return rng.permutation(np.vstack([possible, np.zeros(2)])), loss, floor
+    possible, loss = random_task(rng, 2, 2, 3)
+    twinned = loss[:, rng.permutation([0, 0, 1, 2])] - 10
+    return rng.permutation(np.vstack([possible, np.zeros(2)])), twinned, rng.integers(3, 13) / 2
 
 
-@exercise.mistake("You raised the small probabilities and then divided by the sum, which takes them below the floor.")
-def raised_and_normalized(joint, loss, floor):
-    raised = np.maximum(sure_best(joint, loss), floor)
-    return raised / raised.sum(axis=1, keepdims=True)
+def places(joint, loss):
+    """At each observation, 0 for the decision of least share, 1 for the next, and so on."""
+    return (joint @ loss).argsort(axis=1, kind="stable").argsort(axis=1)
 
 
-@exercise.mistake("Your rows sum to less than 1. The best decision keeps its own floor too.")
-def own_floor_lost(joint, loss, floor):
-    return np.where(sure_best(joint, loss), 1 - floor.sum(), floor)
+def where_it_matters(hint):
+    """The mistake is known by its rows with p(x) > 0 and no ties, since code that makes it can differ in the others."""
+
+    def like(wrong, joint, loss, imbalance):
+        loose = np.diff(np.sort(joint @ loss)).min(axis=1, keepdims=True) < 1e-9
+        strategy = wrong(joint, loss, imbalance)
+        return Between(np.where(loose, 0, strategy), np.where(loose, 1, strategy), slack=1e-6)
+
+    return lambda wrong: exercise.mistake(hint, like=lambda *case: like(wrong, *case))(wrong)
 
 
-@exercise.mistake("Your rows sum to more than 1. What the floors use up has to come from somewhere.")
-def only_raised(joint, loss, floor):
-    return np.maximum(sure_best(joint, loss), floor)
+@where_it_matters("Your strategy favours only the best decision, even where more of the second best would help.")
+def only_the_best(joint, loss, imbalance):
+    return favouring(places(joint, loss) == 0, imbalance)
 
 
-@exercise.mistake("This obeys the rules, but spreads the spare probability evenly. See what Theorem 2.3 charges.")
-def rest_spread_evenly(joint, loss, floor):
-    return np.tile(floor + (1 - floor.sum()) / len(floor), (len(joint), 1))
+@where_it_matters("Your strategy holds back only the worst decision, even where others raise the average share too.")
+def all_but_the_worst(joint, loss, imbalance):
+    return favouring(places(joint, loss) < loss.shape[1] - 1, imbalance)
 
 
-@exercise.mistake("You give the spare probability to the same decision at every observation. Each has its own best.")
-def one_best_for_all(joint, loss, floor):
-    return np.tile(rest_to_the_best(joint.sum(axis=0, keepdims=True), loss, floor), (len(joint), 1))
+@where_it_matters("Your strategy favours the shares below their plain mean. Your mixture's own average is lower.")
+def below_the_plain_mean(joint, loss, imbalance):
+    return improved(1 / loss.shape[1], joint @ loss, imbalance)
+
+
+@where_it_matters("Your strategy never favours more than two decisions. Against a very bad one, more may deserve it.")
+def at_most_two(joint, loss, imbalance):
+    best = favour_the_cheapest_few(joint, loss, imbalance)
+    return favouring((best > best.min(axis=1, keepdims=True)) & (places(joint, loss) < 2), imbalance)
+
+
+@where_it_matters("In a few rows, you favour a decision whose share is above the average under your own mixture.")
+def improved_once_from_the_best(joint, loss, imbalance):
+    return improved(only_the_best(joint, loss, imbalance), joint @ loss, imbalance)
+
+
+@where_it_matters("Your strategy is nearly best, but in a few rows it would be better still to favour fewer decisions.")
+def improved_once_from_the_mean(joint, loss, imbalance):
+    return improved(below_the_plain_mean(joint, loss, imbalance), joint @ loss, imbalance)
+
+
+@where_it_matters("This is a Bayes strategy. Its zeros break the rules: every decision must keep some probability.")
+def rules_ignored(joint, loss, imbalance):
+    return 1.0 * (places(joint, loss) == 0)
+
+
+@where_it_matters("This obeys the rules, but is more even than they demand. See what Theorem 2.3 charges.")
+def all_alike(joint, loss, imbalance):
+    return np.full((len(joint), loss.shape[1]), 1 / loss.shape[1])
 
 
 # Exercise 2.8
@@ -751,18 +862,22 @@ def treat_or_not(rng):
     return *scarce_cure(rng, 2), rng.integers(10, 50) / 100
 
 
-@exercise.family("several unlimited decisions", points=2, cases=4)
+@exercise.family("several unlimited decisions", points=2, cases=3)
 def several_fallbacks(rng):
-    # Only where the order of serving matters: ranking by total saving must not earn this family by luck.
+    # Only where the order of serving matters: a wrong ranking must not earn this family by luck.
     while True:
-        case = *scarce_cure(rng, rng.integers(3, 5)), rng.integers(5, 40) / 100
-        if largest_saving_first(*case) > best_saving_per_dose_first(*case) + 1e-3:
+        joint, loss = random_task(rng, rng.integers(4, 7), 3, rng.integers(3, 5))
+        loss[:, -1] -= 6
+        case = joint, loss, rng.integers(5, 40) / 100
+        if min(largest_saving_first(*case), sickest_first(*case)) > best_saving_per_dose_first(*case) + 1e-3:
             return case
 
 
 @exercise.family("no supply, or plenty", points=1, cases=4)
 def none_or_plenty(rng):
-    return *scarce_cure(rng, 3), rng.choice([0.0, 0.85, 0.95, 1.0])
+    joint, loss = scarce_cure(rng, 3)
+    halves = joint[:2] / 2  # These come in pairs with the same saving per dose.
+    return np.vstack([halves, joint[2:], halves]), loss, rng.choice([0.0, 0.85, 0.95, 1.0])
 
 
 @exercise.mistake("This is the Bayes risk, which may need more of the medicine than there is.")
@@ -770,20 +885,33 @@ def supply_ignored(joint, loss, supply):
     return (joint @ loss).min(axis=1).sum()
 
 
-@exercise.mistake("You stop at the first observation that cannot be served in full. A coin can serve part of it.")
+@exercise.mistake(
+    "Your results are those of stopping at the first observation that cannot be served in full. A coin can serve part."
+)
 def no_coin(joint, loss, supply):
     without, savings, needs = savings_and_needs(joint, loss)
     return without - np.floor(portions(needs, supply, savings / needs)) @ np.maximum(savings, 0)
 
 
-@exercise.mistake("You serve first the observation that saves most in total. But a common one also uses more doses.")
+@exercise.mistake(
+    "Your results are those of serving the largest total saving first. But a common observation also uses more doses."
+)
 def largest_saving_first(joint, loss, supply):
     without, savings, needs = savings_and_needs(joint, loss)
     return without - portions(needs, supply, savings) @ np.maximum(savings, 0)
 
 
 @exercise.mistake(
-    "Patients who go without the medicine all get decision 0. Give them the best of the unlimited decisions.",
+    "Your results are those of serving first where state 0 is likeliest. The losses say where a dose saves most.",
+    family="several unlimited decisions",
+)
+def sickest_first(joint, loss, supply):
+    without, savings, needs = savings_and_needs(joint, loss)
+    return without - portions(needs, supply, np.where(savings > 0, joint[:, 0] / needs, -1)) @ np.maximum(savings, 0)
+
+
+@exercise.mistake(
+    "In your results, all who go without the medicine get decision 0. Give them the best of the unlimited decisions.",
     family="several unlimited decisions",
 )
 def first_decision_as_fallback(joint, loss, supply):
@@ -791,7 +919,7 @@ def first_decision_as_fallback(joint, loss, supply):
 
 
 @exercise.mistake(
-    "You use up the supply even where the medicine does harm. The supply is a limit, not a target.",
+    "Your results use up the supply even where the medicine does harm. The supply is a limit, not a target.",
     family="no supply, or plenty",
 )
 def all_used_up(joint, loss, supply):

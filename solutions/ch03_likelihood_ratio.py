@@ -8,7 +8,7 @@ import numpy as np
 import bdt_course as bdt
 from bdt_course.exercises.authoring import Chapter
 from bdt_course.exercises.conditions import Condition
-from bdt_course.exercises.expected import Close
+from bdt_course.exercises.expected import Close, OneOf
 from bdt_course.exercises.form import PROBABILITY, Form
 from bdt_course.exercises.generators import random_distribution, random_rows
 from bdt_course.exercises.worked import fill
@@ -45,12 +45,13 @@ def by_cases(likelihood):
     return [sick / healthy if healthy > 0 else math.inf for sick, healthy in likelihood]
 
 
-@exercise.family("no likelihood is zero", points=0.5)
+@exercise.family("no likelihood is zero", points=0.5, cases=3)
 def positive_table(rng):
-    return (random_rows(rng, 2, rng.integers(3, 6)).T,)
+    table = random_rows(rng, 2, rng.integers(3, 6)).T
+    return (np.vstack([table, 1e-20 * table[0, ::-1]]) if len(table) > 3 else table,)
 
 
-@exercise.family("some observations settle the matter", points=0.5)
+@exercise.family("some observations settle the matter", points=0.5, cases=3)
 def table_with_zeros(rng):
     sick, healthy = random_rows(rng, 2, rng.integers(3, 5))
     return (rng.permutation(np.column_stack([[*sick, 0], [0, *healthy]])),)
@@ -72,6 +73,11 @@ def share_of_the_row(likelihood):
 )
 def zero_for_infinity(likelihood):
     return [sick / healthy if healthy > 0 else 0.0 for sick, healthy in likelihood]
+
+
+@exercise.mistake("A tiny p(x | 1) gets an infinite ratio, as if it were 0. Two tiny numbers have an ordinary ratio.")
+def tiny_as_zero(likelihood):
+    return [sick / healthy if healthy > 1e-12 else math.inf for sick, healthy in likelihood]
 
 
 # Exercise 3.2
@@ -205,7 +211,7 @@ def prevalence_as_odds(prevalence, loss_if_sick, loss_if_healthy, ratio):
     return clinic_results(crossing_odds(loss_if_sick, loss_if_healthy), prevalence, ratio)
 
 
-@exercise.mistake("You gave odds where a probability was asked for. Odds of o are a probability of o / (1 + o).")
+@exercise.mistake("Your `posteriors` are odds. Odds of o are a probability of o / (1 + o).")
 def odds_as_probabilities(prevalence, loss_if_sick, loss_if_healthy, ratio):
     right = by_odds(prevalence, loss_if_sick, loss_if_healthy, ratio)
     return right | {"posteriors": crossing_odds(loss_if_sick, loss_if_healthy)}
@@ -215,6 +221,12 @@ def odds_as_probabilities(prevalence, loss_if_sick, loss_if_healthy, ratio):
 def odds_as_prevalence(prevalence, loss_if_sick, loss_if_healthy, ratio):
     right = by_odds(prevalence, loss_if_sick, loss_if_healthy, ratio)
     return right | {"prevalence_for_strong": crossing_odds(loss_if_sick, loss_if_healthy)[1] / ratio}
+
+
+@exercise.mistake("Your last number is where the weak medicine takes over. The strong one has the second threshold.")
+def prevalence_for_weak(prevalence, loss_if_sick, loss_if_healthy, ratio):
+    odds = crossing_odds(loss_if_sick, loss_if_healthy)[0]
+    return by_odds(prevalence, loss_if_sick, loss_if_healthy, ratio) | {"prevalence_for_strong": odds / (odds + ratio)}
 
 
 # Exercise 3.3
@@ -275,7 +287,7 @@ def along_the_envelope(prior, loss):
     while d is not None:
         flatter = [((offsets[e] - offsets[d]) / (slopes[d] - a), e) for e, a in enumerate(slopes) if a < slopes[d]]
         end, successor = min(flatter, default=(math.inf, None))
-        table[d] = start, end
+        table[(slopes == slopes[d]) & (offsets == offsets[d])] = start, end
         d, start = successor, end
     return table
 
@@ -287,17 +299,25 @@ def useful_losses(rng, decisions):
     return 2.0 * np.array([top, bottom]) + rng.integers(0, 3, size=(2, 1))
 
 
-@exercise.family("every decision has its interval", points=0.5, cases=4)
+def above_a_mixture(loss):
+    """A decision that is never best, although neither of the first two beats it in both states."""
+    return loss[:, :2].mean(axis=1) + 0.5
+
+
+@exercise.family("every decision has its interval", points=0.5, cases=3)
 def all_useful(rng):
-    return random_distribution(rng, 2), rng.permutation(useful_losses(rng, int(rng.integers(3, 5))), axis=1)
+    loss = useful_losses(rng, int(rng.integers(3, 5)))
+    if rng.random() < 0.5:
+        loss = np.column_stack([loss, loss[:, rng.integers(3)]])
+    return random_distribution(rng, 2), rng.permutation(loss, axis=1)
 
 
-@exercise.family("some decision is never best", points=0.5, cases=4)
+@exercise.family("some decision is never best", points=0.5, cases=3)
 def one_useless(rng):
     loss = useful_losses(rng, int(rng.integers(2, 4)))
-    above_a_mixture, parallel = loss[:, :2].mean(axis=1) + 0.5, loss[:, 0] + [0, 1]
-    extra = parallel if rng.random() < 0.3 else above_a_mixture
-    return random_distribution(rng, 2), rng.permutation(np.column_stack([loss, extra]), axis=1)
+    parallel, dearer_in_both = loss[:, rng.integers(2)] + [0, 1], loss[:, 0] + [2, 1]
+    extra = rng.permutation([above_a_mixture(loss), parallel, dearer_in_both])[:2]
+    return random_distribution(rng, 2), rng.permutation(np.column_stack([loss, *extra]), axis=1)
 
 
 @exercise.mistake("These are intervals of the posterior odds. The slopes and the intercepts include the priors.")
@@ -328,11 +348,28 @@ def never_empty(prior, loss):
 
 
 @exercise.mistake(
-    "You skip rivals of the same slope. Parallel lines never cross, but the upper one is beaten everywhere.",
+    "A decision got an interval although a rival has the same slope and a lower line. It is beaten everywhere.",
     family="some decision is never best",
 )
 def parallels_skipped(prior, loss):
     return [interval_or_nan(*bounds) for bounds in never_empty(prior, loss)]
+
+
+@exercise.mistake(
+    "A decision that is dearer than another in both states got an interval. Their lines cross at a negative ratio, so "
+    "it loses at every ratio from 0 up.",
+    family="some decision is never best",
+)
+def negative_crossings_skipped(prior, loss):
+    lines = (prior[:, None] * loss).T
+    kept = [(line - lines)[(line <= lines).any(axis=1)] for line in lines]
+    return [interval_or_nan(*solve_inequalities(*differences.T)) for differences in kept]
+
+
+@exercise.mistake("Two decisions with the same losses got no interval. Ties count as best, so both have the same one.")
+def twins_beat_each_other(prior, loss):
+    twinned = (loss[:, :, None] == loss[:, None]).all(axis=0).sum(axis=0) > 1
+    return np.where(twinned[:, None], np.nan, rival_by_rival(prior, loss))
 
 
 # Exercise 3.4
@@ -584,19 +621,35 @@ def usual_lifetimes(rng):
 @exercise.family("any rates and any losses", points=2, cases=10)
 def any_lifetimes(rng):
     signs = np.array([[-1, 1], [1, -1], [1, -1], [1, 1], [-1, -1]])[rng.integers(5)]
-    return lifetime_task(rng, signs, rng.integers(2))
+    rates, prior, loss = lifetime_task(rng, signs, rng.integers(2))
+    return rates / rng.choice([1, 100_000]), prior, loss - 12
+
+
+def early_only(low, high, horizon=1000):
+    """The interval as it looks to a search that ends at the horizon."""
+    return (math.nan, math.nan) if low > horizon else (low, math.inf if high > horizon else high)
 
 
 @exercise.mistake(
-    "Your ends are close, but not close enough. Do not search a grid, and do not round. At which time does the ratio "
-    "equal the threshold?",
-    like=lambda *case: Close(np.array(by_threshold(*case)), atol=0.002),
+    "Your ends are close, but not close enough, as from a grid or from rounding. At which time does the ratio equal "
+    "the threshold?",
+    like=lambda *case: OneOf([Close(np.array(ends(*case)), atol=0.002) for ends in (by_threshold, late_times_missed)]),
 )
 def times_on_a_grid(rates, prior, loss):
     return np.round(by_threshold(rates, prior, loss), 4)
 
 
-@exercise.mistake("The factor rates[0] / rates[1] is missing from your ratio. The densities differ at x = 0 too.")
+@exercise.mistake(
+    "Your results miss the crossings that come late. A lamp can last a very long time, so solve for the crossing.",
+    family="any rates and any losses",
+)
+def late_times_missed(rates, prior, loss):
+    return early_only(*by_threshold(rates, prior, loss))
+
+
+@exercise.mistake(
+    "Your ends are those for a ratio without the factor rates[0] / rates[1]. The densities differ at x = 0 too."
+)
 def constant_dropped(rates, prior, loss):
     return acting_times(rates, *np.divide(stakes(prior, loss), rates))
 
@@ -612,7 +665,8 @@ def negative_times(rates, prior, loss):
 
 
 @exercise.mistake(
-    "You assume that decision 0 goes with large ratios. The losses set the direction: mind the sign when you divide.",
+    "In your results, decision 0 always goes with large ratios. The losses set the direction: mind the sign when you "
+    "divide.",
     family="any rates and any losses",
 )
 def direction_assumed(rates, prior, loss):
@@ -621,7 +675,8 @@ def direction_assumed(rates, prior, loss):
 
 
 @exercise.mistake(
-    "You assume that there is a threshold. One decision may be the better in both states.",
+    "Your results have a threshold even where one decision is the better in both states. Look at the signs of the two "
+    "differences.",
     family="any rates and any losses",
 )
 def threshold_assumed(rates, prior, loss):
@@ -630,7 +685,8 @@ def threshold_assumed(rates, prior, loss):
 
 
 @exercise.mistake(
-    "You assume that the ratio falls as time passes. It rises if state 0 has the smaller rate.",
+    "Your results are on the wrong side of the crossing when state 0 has the smaller rate. The ratio then rises with "
+    "time.",
     family="any rates and any losses",
 )
 def falling_ratio_assumed(rates, prior, loss):
@@ -641,7 +697,7 @@ def falling_ratio_assumed(rates, prior, loss):
 
 
 @exercise.mistake(
-    "You always return the times from 0 to the crossing. Decision 0 may get the late times instead, or all, or none.",
+    "Your results always run from 0 to the crossing. Decision 0 may get the late times instead, or all, or none.",
     family="any rates and any losses",
 )
 def early_times_assumed(rates, prior, loss):
@@ -651,7 +707,7 @@ def early_times_assumed(rates, prior, loss):
 
 
 @exercise.mistake(
-    "Where there is no threshold, you never act. Decision 0 may be the better in both states.",
+    "Where decision 0 is the better in both states, your result is that it is never better. There it always is.",
     family="any rates and any losses",
 )
 def no_threshold_means_never(rates, prior, loss):
@@ -660,7 +716,7 @@ def no_threshold_means_never(rates, prior, loss):
 
 
 @exercise.mistake(
-    "Where there is no threshold, you always act. Decision 0 may be the worse in both states.",
+    "Where decision 0 is the worse in both states, your result is that it is always better. There it never is.",
     family="any rates and any losses",
 )
 def no_threshold_means_always(rates, prior, loss):
@@ -724,7 +780,8 @@ def run_panel(rng, positive, slip):
 
 @exercise.family("a few tests", points=1, cases=3)
 def small_panel(rng):
-    return run_panel(rng, rng.integers(1, 20, size=(rng.integers(3, 6), 2)) / 20, rng.integers(1, 20) / 100)
+    slip = (rng.integers(1, 20) + rng.choice([0, 70])) / 100
+    return run_panel(rng, rng.integers(1, 20, size=(rng.integers(3, 6), 2)) / 20, slip)
 
 
 @exercise.family("hundreds of tests", points=1, cases=2)
@@ -733,11 +790,13 @@ def large_panel(rng):
     return run_panel(rng, positive, rng.integers(1, 6) / 1000)
 
 
-@exercise.family("some probabilities are 0 or 1", points=2, cases=9)
+@exercise.family("some probabilities are 0 or 1", points=2, cases=6)
 def conclusive_panel(rng):
     positive = rng.integers(1, 20, size=(4, 2)) / 20
-    positive[rng.integers(4), rng.integers(2)] = rng.integers(2)
-    return run_panel(rng, positive, rng.choice([0, 0, 0.05]))
+    results, test, certain = rng.integers(2, size=4), rng.integers(4), rng.integers(2)
+    positive[test, rng.integers(2)] = certain
+    results[test] = certain if rng.random() < 0.25 else 1 - certain
+    return positive, results, rng.choice([0, 0, 0.05])
 
 
 @exercise.mistake("This is the ratio of the tests' own results. You see only the record, and the clerk may have erred.")
@@ -750,7 +809,7 @@ def only_positives_miscopied(positive, results, slip):
     return by_adding_logs(positive * (1 - slip), results, 0)
 
 
-@exercise.mistake("You counted only the positive results. A negative result has a likelihood ratio too.")
+@exercise.mistake("This is the log ratio of the positive results alone. A negative result has a likelihood ratio too.")
 def negatives_ignored(positive, results, slip):
     return by_adding_logs(positive[results == 1], results[results == 1], slip)
 
@@ -766,7 +825,8 @@ def base_ten(positive, results, slip):
 
 
 @exercise.mistake(
-    "A product of many factors has left the range of floating point. Take the logarithms first, and add them.",
+    "Your result is not finite on a long panel, as when a product of many factors leaves the range of floating point. "
+    "Take the logarithms first, and add them.",
     family="hundreds of tests",
 )
 def multiplied_first(positive, results, slip):
@@ -776,7 +836,8 @@ def multiplied_first(positive, results, slip):
 
 
 @exercise.mistake(
-    "In floating point, 0 times log 0 is NaN. Select the probability of the result that occurred, then take its log.",
+    "Your result is NaN where a probability is 0 or 1. In floating point, 0 times log 0 is NaN, so select the "
+    "probability of what was recorded before you take its log.",
     family="some probabilities are 0 or 1",
 )
 def zero_times_infinity(positive, results, slip):
@@ -802,6 +863,15 @@ def every_zero_favours_state_0(positive, results, slip):
 def every_zero_favours_state_1(positive, results, slip):
     total = by_adding_logs(positive, results, slip)
     return -math.inf if math.isinf(total) else total
+
+
+@exercise.mistake(
+    "Your result is infinite although the clerk can slip. Then every record is possible in both states.",
+    family="some probabilities are 0 or 1",
+)
+def zeros_outweigh_the_clerk(positive, results, slip):
+    trusting = by_adding_logs(positive, results, 0)
+    return trusting if math.isinf(trusting) else by_adding_logs(positive, results, slip)
 
 
 # Exercise 3.8
@@ -867,8 +937,9 @@ def priors_to_eight_places(likelihood, loss, strategy):
 
 def observed_doctor(rng, slip):
     while True:
-        likelihood, loss = random_rows(rng, 2, 4).T, rng.permutation(useful_losses(rng, 3), axis=1)
-        odds = rng.choice([rng.uniform(0.2, 3), 0.02, 50], p=[0.8, 0.1, 0.1])
+        likelihood, loss = random_rows(rng, 2, 4).T, useful_losses(rng, 3)
+        loss = rng.permutation(np.column_stack([loss, above_a_mixture(loss)]) if rng.random() < 0.5 else loss, axis=1)
+        odds = rng.choice([rng.uniform(0.2, 3), 0.02, 50], p=[0.65, 0.1, 0.25])
         strategy = np.argmin(likelihood * [odds, 1] @ loss, axis=1)
         if slip:
             strategy[rng.integers(4)] = rng.integers(3)
@@ -884,20 +955,24 @@ def consistent_doctor(rng):
 
 @exercise.family("perhaps none does", points=2, cases=4)
 def erratic_doctor(rng):
-    return observed_doctor(rng, slip=True) if rng.random() < 0.7 else wasteful_doctor(rng)
+    return observed_doctor(rng, slip=True) if rng.random() < 0.6 else wasteful_doctor(rng)
 
 
 def wasteful_doctor(rng):
-    """At an observation that says nothing, she takes a decision that is dearer than another by a constant."""
-    likelihood, loss, strategy = observed_doctor(rng, slip=False)
-    prior = np.mean(by_inequalities(likelihood, loss, strategy))
-    dearer = loss[:, np.argmin([prior, 1 - prior] @ loss)] + 0.25
-    return np.vstack([likelihood / 2, [0.5, 0.5]]), np.column_stack([loss, dearer]), np.append(strategy, 3)
+    """At an observation that says nothing, she takes a decision that is dearer than another, and nowhere cheaper."""
+    low, high = 0, 1
+    while low == 0 or high == 1:  # At such a prior, a waste in the other state would not count.
+        likelihood, loss, strategy = observed_doctor(rng, slip=False)
+        low, high = by_inequalities(likelihood, loss, strategy)
+    prior = (low + high) / 2
+    dearer = loss[:, np.argmin([prior, 1 - prior] @ loss)] + rng.permutation([[0, 0.25], [0, 0.25], [0.25, 0.25]])[0]
+    wasteful = np.append(strategy, loss.shape[1])
+    return np.vstack([likelihood / 2, [0.5, 0.5]]), np.column_stack([loss, dearer]), wasteful
 
 
 @exercise.mistake(
-    "Your ends are close, but not close enough. Do not search a grid, and do not round. What does each of the "
-    "doctor's decisions say about her prior odds?",
+    "Your ends are close, but not close enough, as from a grid or from rounding. What does each of the doctor's "
+    "decisions say about her prior odds?",
     like=lambda *case: Close(np.array(by_inequalities(*case)), atol=0.002),
 )
 def priors_on_a_grid(likelihood, loss, strategy):
@@ -909,7 +984,9 @@ def left_as_odds(likelihood, loss, strategy):
     return interval_or_nan(*prior_odds_bounds(likelihood, loss, strategy))
 
 
-@exercise.mistake("The odds may have no upper limit, and `inf / (1 + inf)` is NaN. Which probability is that?")
+@exercise.mistake(
+    "Your upper end is NaN where the odds have no upper limit, as from `inf / (1 + inf)`. Which probability is that?"
+)
 def infinite_odds_divided(likelihood, loss, strategy):
     return [odds / (1 + odds) for odds in left_as_odds(likelihood, loss, strategy)]
 
@@ -931,6 +1008,26 @@ def union_of_ranges(likelihood, loss, strategy):
 )
 def crossed_bounds(likelihood, loss, strategy):
     return as_probabilities(prior_odds_bounds(likelihood, loss, strategy))
+
+
+def against(is_rival, likelihood, loss, strategy):
+    differences = [row * (loss[:, d] - loss.T)[is_rival(d)] for row, d in zip(likelihood, strategy, strict=True)]
+    return as_probabilities(interval_or_nan(*solve_inequalities(*np.vstack(differences).T)))
+
+
+@exercise.mistake("Your range is too wide, as when each decision meets only its neighbours. Try every rival.")
+def neighbours_only(likelihood, loss, strategy):
+    places = loss[0].argsort(kind="stable").argsort()
+    return against(lambda d: abs(places - places[d]) == 1, likelihood, loss, strategy)
+
+
+@exercise.mistake(
+    "Your results excuse a decision that ties with a rival in state 0 and loses to it in state 1. The lines are "
+    "parallel, so they never cross.",
+    family="perhaps none does",
+)
+def parallel_rivals_skipped(likelihood, loss, strategy):
+    return against(lambda d: loss[0] != loss[0, d], likelihood, loss, strategy)
 
 
 # Exercise 3.9

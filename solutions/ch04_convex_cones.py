@@ -5,7 +5,7 @@ import numpy as np
 import bdt_course as bdt
 from bdt_course.exercises.authoring import Chapter
 from bdt_course.exercises.conditions import SUMS_TO_ONE, Condition
-from bdt_course.exercises.expected import Between, Close
+from bdt_course.exercises.expected import AnyOptimal, Between, Close
 from bdt_course.exercises.form import DISTRIBUTION, NOT_NEGATIVE
 from bdt_course.exercises.generators import different_sizes, random_distribution, random_loss, random_rows
 from bdt_course.exercises.worked import fill
@@ -155,16 +155,17 @@ def entry_by_entry(prior, loss, d):
     return [[p * row[d] - p * row[e] for p, row in zip(prior, loss, strict=True)] for e in range(len(loss[0]))]
 
 
-@exercise.family("more decisions than states, or fewer", points=0.5)
+@exercise.family("more decisions than states, or fewer", points=0.5, cases=3)
 def oblong_loss(rng):
     states, decisions = different_sizes(rng, 2)
     return random_distribution(rng, states), random_loss(rng, states, decisions), int(rng.integers(decisions))
 
 
-@exercise.family("as many decisions as states", points=0.5)
+@exercise.family("as many decisions as states", points=0.5, cases=3)
 def square_loss(rng):
     size = int(rng.integers(2, 5))
-    return random_distribution(rng, size), random_loss(rng, size, size), int(rng.integers(size))
+    # An array of integers, like the chapter's own table.
+    return random_distribution(rng, size), random_loss(rng, size, size).astype(int), int(rng.integers(size))
 
 
 @exercise.mistake("These rows describe where d is worst. Subtract the rival's share from the share of d.")
@@ -183,10 +184,19 @@ def states_in_rows(prior, loss, d):
 
 
 @exercise.mistake(
-    "You took row d of the loss. A decision is a column: `loss[:, d]`.", family="as many decisions as states"
+    "This is the matrix for the transposed loss. A decision is a column: `loss[:, d]`.",
+    family="as many decisions as states",
 )
 def transposed_loss(prior, loss, d):
     return prior * (loss[d] - loss)
+
+
+@exercise.mistake(
+    "Your entries have lost their fractions. An array made in the likeness of `loss` may hold only integers.",
+    family="as many decisions as states",
+)
+def stored_as_integers(prior, loss, d):
+    return rival_by_rival(prior, loss, d).astype(loss.dtype)
 
 
 # Exercise 4.3
@@ -298,7 +308,7 @@ def count_best(points, prior, loss):
     return (shares == shares.min(axis=1, keepdims=True)).sum(axis=1)
 
 
-@exercise.family("no ties", points=0.5)
+@exercise.family("no ties", points=0.5, cases=3)
 def untied_points(rng):
     while True:
         points, prior, loss, order = exact_task(rng, 20)
@@ -308,9 +318,32 @@ def untied_points(rng):
 
 @exercise.family("points on the walls", points=0.5)
 def tied_points(rng):
-    points, prior, loss, order = exact_task(rng, 4)
-    most_tied_first = np.argsort(-count_best(points, prior, loss), kind="stable")
-    return points[most_tied_first[[0, 1, 2, 3, -2, -1]]], prior, loss, order
+    # Most cases have a tie that a division would spoil, so that such code fails on every draw and not just on some.
+    spoiler = rng.choice([through_the_posterior, through_the_simplex, by_reordering], p=[0.35, 0.35, 0.3])
+    while True:
+        points, *task = exact_task(rng, 4)
+        spoiled = spoiler(points, *task) != by_reordering(points, *task)
+        if spoiled.any() or spoiler is by_reordering:
+            most_tied_first = np.lexsort([-count_best(points, *task[:2]), ~spoiled])
+            return points[most_tied_first[[0, 1, 2, 3, -2, -1]]], *task
+
+
+def scaled_to_one(rows):
+    sums = rows.sum(axis=1, keepdims=True)
+    return rows / np.where(sums > 0, sums, 1)
+
+
+def through_the_simplex(points, prior, loss, order):
+    return by_reordering(scaled_to_one(points), prior, loss, order)
+
+
+@exercise.mistake(
+    "Your decisions are best ones, but some ties go astray. A division, for one, can spoil a tie by rounding.",
+    family="points on the walls",
+    like=lambda points, prior, loss, order: AnyOptimal(bdt.optimal_decisions(points * prior, loss)),
+)
+def through_the_posterior(points, prior, loss, order):
+    return by_reordering(scaled_to_one(points * prior), 1, loss, order)
 
 
 @exercise.mistake("The prior plays no part in your result. The points are likelihoods, and need their weights.")
@@ -318,7 +351,7 @@ def points_as_joint(points, prior, loss, order):
     return order[np.argmin(points @ loss[:, order], axis=1)]
 
 
-@exercise.mistake("You returned places in `order`. Look up which decisions stand in those places.")
+@exercise.mistake("These are places in `order`. Look up which decisions stand in those places.")
 def places_in_order(points, prior, loss, order):
     return np.argmin(points * prior @ loss[:, order], axis=1)
 
@@ -340,7 +373,7 @@ def last_listed(points, prior, loss, order):
 
 
 @exercise.mistake(
-    "The origin needs no rule of its own. Every share is 0 there, so all the decisions tie.",
+    "At the origin you return decision 0. Every share is 0 there, so all the decisions tie, and `order` settles it.",
     family="points on the walls",
 )
 def origin_set_apart(points, prior, loss, order):
@@ -480,11 +513,11 @@ def to_eight_places(start, end, loss):
     return Close(float(nearest_wall(start, end, loss)), rtol=0, atol=1e-8)
 
 
-def journey(rng, rivals_ahead):
+def journey(rng, rivals_ahead, decisions=5):
     """Two posteriors and a loss, with the first decision behind this many rivals by the end."""
     while True:
         states = int(rng.integers(3, 5))
-        loss, beliefs = random_loss(rng, states, 5), random_rows(rng, 4, states)
+        loss, beliefs = random_loss(rng, states, decisions), random_rows(rng, 4, states)
         for start, end in zip(beliefs, np.roll(beliefs, 1, axis=0), strict=True):
             before, after = excesses(start, end, loss)
             if np.sort(before)[1] > 0.05 and np.sum(after < -1e-9) in rivals_ahead:
@@ -493,26 +526,31 @@ def journey(rng, rivals_ahead):
 
 @exercise.family("at most one rival overtakes", points=2, cases=4)
 def short_journey(rng):
-    return journey(rng, [int(rng.random() < 0.6)])
+    start, end, loss = journey(rng, [int(rng.random() < 0.7)])
+    return start, start.copy() if rng.random() < 0.3 else end, loss
 
 
 @exercise.family("several rivals overtake", points=2, cases=4)
 def long_journey(rng):
-    return journey(rng, [2, 3, 4])
+    return journey(rng, range(5, 8), decisions=8)
 
 
 @exercise.mistake(
-    "Your t is close, but not close enough. Do not search a grid, and do not round. How does each partial risk "
-    "depend on t?",
+    "Your t is close, but not close enough, as from a grid or from rounding. How does each partial risk depend on t?",
     like=lambda *case: Close(float(nearest_wall(*case)), atol=0.002),
 )
 def weights_on_a_grid(start, end, loss):
     return round(nearest_wall(start, end, loss), 5)
 
 
-@exercise.mistake("You measured from the wrong end. The posterior is `start` at t = 0 and `end` at t = 1.")
+@exercise.mistake("Your result is 1 − t. The posterior is `start` at t = 0 and `end` at t = 1.")
 def from_the_end(start, end, loss):
     return 1 - nearest_wall(start, end, loss)
+
+
+@exercise.mistake("Where the two posteriors are the same, you return 0. The decision then holds for every weight.")
+def no_way_to_go(start, end, loss):
+    return nearest_wall(start, end, loss) * (start != end).any()
 
 
 @exercise.mistake("Your t can exceed 1. The segment stops at `end`, even if the nearest wall lies beyond it.")
@@ -523,7 +561,7 @@ def past_the_end(start, end, loss):
 
 
 @exercise.mistake(
-    "You found the tie with the decision that is best at `end`. The segment may cross a third region on the way.",
+    "This is the tie with the decision that is best at `end`. The segment may cross a third region on the way.",
     family="several rivals overtake",
 )
 def only_the_last_winner(start, end, loss):
@@ -533,7 +571,16 @@ def only_the_last_winner(start, end, loss):
 
 
 @exercise.mistake(
-    "You took the last wall that the segment crosses. The decision stops being best at the first.",
+    "Your t is sometimes too large. The first rival to catch up need not be second at `start`, nor best at `end`.",
+    family="several rivals overtake",
+)
+def runner_up_or_last_winner(start, end, loss):
+    before, after = excesses(start, end, loss)
+    return nearest_wall(start, end, loss[:, [*before.argsort()[:2], after.argmin()]])
+
+
+@exercise.mistake(
+    "This is the last wall that the segment crosses. The decision stops being best at the first.",
     family="several rivals overtake",
 )
 def farthest_wall(start, end, loss):
@@ -542,7 +589,8 @@ def farthest_wall(start, end, loss):
 
 
 @exercise.mistake(
-    "You count walls that lie behind `start`, at a negative t. A rival that is falling further behind never overtakes.",
+    "Your t is sometimes 0 or negative, though the decision leads at `start`. Neither the decision itself nor a rival "
+    "that is falling further behind can overtake it.",
     like=lambda *case: Between(walls_behind(*case), max(walls_behind(*case), 0), slack=1e-5),
 )
 def walls_behind(start, end, loss):
@@ -695,23 +743,28 @@ def box_task(rng, states, decisions):
     return low / 100, high / 100, random_distribution(rng, states), random_loss(rng, states, decisions)
 
 
-@exercise.family("up to five states", points=0.5)
+@exercise.family("up to five states", points=0.5, cases=4)
 def small_box(rng):
     return box_task(rng, *different_sizes(rng, 2))
 
 
 @exercise.family("forty states", points=4.5, cases=2)
 def large_box(rng):
-    return box_task(rng, 40, 4)
+    low, high, prior, loss = box_task(rng, 40, 4)
+    return low, (3 * high - 2 * low).round(2), prior, loss - 100
 
 
-@exercise.mistake("You tried only the points `low` and `high`. The worst corner is low in some states, high in others.")
+@exercise.mistake(
+    "These are the worst excesses at `low` and `high` alone. The worst corner is low in some states, high in others."
+)
 def two_corners(low, high, prior, loss):
     shares = np.array([low, high]) * prior @ loss
     return (shares - shares.min(axis=1, keepdims=True)).max(axis=0)
 
 
-@exercise.mistake("You took the share of d at one point and the least share at another. Both are at the same point.")
+@exercise.mistake(
+    "These compare the share of d at one point with the least share at another. Both must be at the same point."
+)
 def two_different_points(low, high, prior, loss):
     return high * prior @ loss - (low * prior @ loss).min()
 
@@ -727,6 +780,27 @@ def itself_left_out(low, high, prior, loss):
     worst = np.maximum(normals * low, normals * high).sum(axis=2)
     np.fill_diagonal(worst, -np.inf)
     return worst.max(axis=1)
+
+
+@exercise.mistake(
+    "Some of your excesses are too small. They are the worst against one rival, but another does more harm elsewhere.",
+    family="forty states",
+)
+def climbed_from_the_centre(low, high, prior, loss):
+    worst = []
+    for d, normals in enumerate(walls(prior, loss)):
+        rivals, point = np.delete(normals, d, axis=0), (low + high) / 2
+        for _ in range(4):
+            point = np.where(rivals[np.argmax(rivals @ point)] > 0, high, low)
+        worst.append(max(normals @ point))
+    return worst
+
+
+@exercise.mistake(
+    "Your excesses let each state have its own best decision. The least share takes one decision for all the states."
+)
+def a_rival_for_each_state(low, high, prior, loss):
+    return high * prior @ (loss - loss.min(axis=1, keepdims=True))
 
 
 # Exercise 4.9

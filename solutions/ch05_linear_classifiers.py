@@ -1,6 +1,7 @@
 """Chapter 5: answers, cases, known mistakes and the rubric."""
 
 from itertools import product
+from operator import mul
 
 import numpy as np
 
@@ -27,10 +28,10 @@ def coin_numbers(rng):
         "forged_mean": genuine + rng.choice([-3, -2, -1, 1, 2, 3], size=2),
         "genuine_mean": genuine,
         "covariance": [[first, shared], [shared, second]],
-        "noise": rng.integers(1, 3),
+        "noise": rng.integers(2, 4),
         "prior_forged": rng.choice([0.02, 0.04, 0.05, 0.1]),
-        "miss": rng.integers(2, 7),
-        "false_alarm": 1,
+        "miss": rng.integers(4, 13),
+        "false_alarm": rng.integers(2, 4),
     }
 
 
@@ -60,7 +61,7 @@ def by_scores(forged_mean, genuine_mean, covariance, noise, prior_forged, miss, 
     }
 
 
-@exercise.mistake("You multiplied the difference of the means by the covariance matrix. It is the inverse that acts.")
+@exercise.mistake("These numbers come from multiplying by the covariance matrix. It is the inverse that acts.")
 def not_inverted(forged_mean, genuine_mean, covariance, noise, **rest):
     weights = (covariance + noise * np.eye(2)) @ np.subtract(forged_mean, genuine_mean)
     return coin_results(weights, forged_mean, genuine_mean, **rest)
@@ -73,12 +74,14 @@ def noise_ignored(noise, **rest):
     return by_theorem(noise=0, **rest)
 
 
-@exercise.mistake("You added the noise to every entry. The two errors are independent, so only the variances grow.")
+@exercise.mistake(
+    "This is the rule for noise added to every entry. The two errors are independent, so only the variances grow."
+)
 def noise_everywhere(covariance, noise, **rest):
     return by_theorem(covariance=np.add(covariance, noise), noise=0, **rest)
 
 
-@exercise.mistake("You divided by each variance separately. The features are correlated, so invert the whole matrix.")
+@exercise.mistake("This is the rule for uncorrelated features. These are correlated, so invert the whole matrix.")
 def correlation_ignored(covariance, **rest):
     return by_theorem(covariance=np.diag(np.diag(covariance)), **rest)
 
@@ -94,7 +97,9 @@ def offset_negated(**numbers):
     return right | {"offset": -right["offset"]}
 
 
-@exercise.mistake("The two losses are swapped. A costly miss should lower the threshold, so that more is refused.")
+@exercise.mistake(
+    "This is the threshold for the losses swapped. A costly miss should lower it, so that more is refused."
+)
 def losses_swapped(miss, false_alarm, **rest):
     return by_theorem(miss=false_alarm, false_alarm=miss, **rest)
 
@@ -105,6 +110,28 @@ def losses_swapped(miss, false_alarm, **rest):
 def threshold_not_logged(**numbers):
     right = by_theorem(**numbers)
     return right | {"threshold": np.exp(right["threshold"])}
+
+
+@exercise.mistake("These numbers take `noise` for a standard deviation. It is already a variance.")
+def noise_squared(noise, **rest):
+    return by_theorem(noise=noise**2, **rest)
+
+
+@exercise.mistake("Your offset is twice the right one. The score must be 0 halfway between the two means.")
+def offset_doubled(**numbers):
+    right = by_theorem(**numbers)
+    return right | {"offset": 2 * right["offset"]}
+
+
+@exercise.mistake("Your threshold is that of a logarithm to base 10. The weights come from the natural one.")
+def base_ten(**numbers):
+    right = by_theorem(**numbers)
+    return right | {"threshold": right["threshold"] / np.log(10)}
+
+
+@exercise.mistake("Your threshold is a little high, as when the prior of a genuine coin is left out of θ.")
+def genuine_prior_left_out(prior_forged, **rest):
+    return by_theorem(prior_forged=prior_forged / (1 + prior_forged), **rest)
 
 
 @exercise.working
@@ -175,7 +202,9 @@ def by_algebra(rates, prior, loss):
     # What a miss and a false alarm cost, beyond the right decision.
     a, b = loss[0, 1] - loss[0, 0], loss[1, 0] - loss[1, 1]
     theta = prior[1] * b / (prior[0] * a)
-    weights = np.log(rates[0] / rates[1])
+    per_scratch = np.log(rates[0] / rates[1])
+    # A scratch of grade i is in the features 0 to i, so their weights must add up to per_scratch[i].
+    weights = np.diff(per_scratch, prepend=0)
     offset = np.sum(rates[1] - rates[0]) - np.log(theta)
     return weights, offset
 
@@ -186,35 +215,57 @@ def by_probing(rates, prior, loss):
         stakes = (rates**counts * np.exp(-rates)).prod(axis=1) * prior * np.ptp(loss, axis=1)
         return np.log(stakes[0] / stakes[1])
 
-    return [score(unit) - score(0) for unit in np.eye(rates.shape[1])], score(0)
+    one_scratch = np.eye(rates.shape[1])
+    return np.linalg.solve(np.tri(len(one_scratch)), [score(unit) - score(0) for unit in one_scratch]), score(0)
 
 
-@exercise.family("right decisions cost nothing", points=2)
+@exercise.family("right decisions cost nothing", points=2, cases=2)
 def free_when_right(rng):
     rates = rng.integers(1, 13, size=(2, rng.integers(3, 6))) / 2
     miss, false_alarm = rng.permutation(np.arange(4.0, 15))[:2]
     return rates, random_distribution(rng, 2), np.array([[0, miss], [false_alarm, 0]])
 
 
-@exercise.family("right decisions have a price too", points=1)
+@exercise.family("right decisions have a price too", points=1, cases=2)
 def priced_when_right(rng):
     rates, prior, loss = free_when_right(rng)
     return rates, prior, loss + np.diag(rng.integers(1, 4, size=2))
 
 
-@exercise.mistake("A count of 0 is evidence too. The factors exp(−rate) differ between the states, and do not cancel.")
+@exercise.mistake("These weights are right for the counts c. In x, a deep scratch is counted several times over.")
+def features_as_counts(rates, prior, loss):
+    return np.log(rates[0] / rates[1]), by_algebra(rates, prior, loss)[1]
+
+
+@exercise.mistake("This is the rule for independent Poisson features. Each of these is Poisson, but they overlap.")
+def overlap_ignored(rates, prior, loss):
+    return features_as_counts(rates[:, ::-1].cumsum(axis=1)[:, ::-1], prior, loss)
+
+
+@exercise.mistake("These weights suit features that count a grade or any shallower one. Here it is any deeper one.")
+def counted_from_the_top(rates, prior, loss):
+    weights, offset = by_algebra(rates[:, ::-1], prior, loss)
+    return weights[::-1], offset
+
+
+@exercise.mistake("Your offset is −log θ alone. A coin with no scratches is evidence too: exp(−rate) does not cancel.")
 def silence_ignored(rates, prior, loss):
-    return np.log(rates[0] / rates[1]), -log_threshold(prior, loss)
+    return by_algebra(rates, prior, loss)[0], -log_threshold(prior, loss)
+
+
+@exercise.mistake("In your offset, the difference of the total rates has the wrong sign. Try a coin with no scratches.")
+def silence_reversed(rates, prior, loss):
+    return by_algebra(rates, prior, loss)[0], np.sum(rates[0] - rates[1]) - log_threshold(prior, loss)
 
 
 @exercise.mistake("Your score is log γ(x) alone. The prior and the losses enter through log θ, in the offset.")
 def threshold_left_out(rates, prior, loss):
-    return np.log(rates[0] / rates[1]), np.sum(rates[1] - rates[0])
+    return by_algebra(rates, prior, loss)[0], np.sum(rates[1] - rates[0])
 
 
-@exercise.mistake("You added log θ. The score must be positive when log γ(x) is above it, so subtract it.")
+@exercise.mistake("Your score is log γ(x) + log θ. Is θ the right way up, and is its logarithm subtracted?")
 def threshold_added(rates, prior, loss):
-    return np.log(rates[0] / rates[1]), np.sum(rates[1] - rates[0]) + log_threshold(prior, loss)
+    return by_algebra(rates, prior, loss)[0], np.sum(rates[1] - rates[0]) + log_threshold(prior, loss)
 
 
 @exercise.mistake("This suits the transposed loss. Rows are states: a miss is `loss[0, 1]`.")
@@ -223,7 +274,7 @@ def loss_transposed(rates, prior, loss):
 
 
 @exercise.mistake(
-    "You took the right decisions to be free. What counts is how much more the wrong decision costs.",
+    "This is the rule for right decisions that are free. What counts is how much more the wrong decision costs.",
     family="right decisions have a price too",
 )
 def diagonal_ignored(rates, prior, loss):
@@ -232,21 +283,23 @@ def diagonal_ignored(rates, prior, loss):
 
 exercise.self_check(
     "With equal rates in both states, `w` should be all zeros, and `w0` depend on the prior and the losses alone. "
-    "Adding a constant to a row of `loss` should change nothing. Compare your score at x = 0 with the two Poisson "
-    "probabilities there."
+    "Adding a constant to a row of `loss` should change nothing. Compare your score with the Poisson probabilities "
+    "for a coin with no scratch, and for one with a single deep scratch."
 )
 
 chapter.worked(
     "count_rule",
-    minutes=20,
+    minutes=25,
     idea=r"""
-    Independence makes the ratio a product over the kinds of mark, and in each factor the $x_i!$ cancels. Taking
-    logarithms,
+    The features and the counts determine each other, since $c_i = x_i - x_{i+1}$, with $x_n = 0$. So $x$ has the
+    likelihood ratio of its $c$. There independence makes the ratio a product over the grades, and in each factor the
+    $c_i!$ cancels. With $a_i = \log (\lambda_{0i} / \lambda_{1i})$,
 
-    $$\log \gamma(x) = \sum_i x_i \log \frac{\lambda_{0i}}{\lambda_{1i}} + \sum_i (\lambda_{1i} - \lambda_{0i}).$$
+    $$\log \gamma(x) = \sum_i a_i\, (x_i - x_{i+1}) + \sum_i (\lambda_{1i} - \lambda_{0i}).$$
 
-    This is linear in the counts. The second sum is the evidence of a coin with no marks at all. Subtracting
-    $\log \theta$ from it gives the offset.
+    Collect the terms in each feature. The first has the weight $a_0$. Each later one has $a_i - a_{i-1}$, which is what
+    a scratch adds to the evidence by reaching grade $i$. The second sum is the evidence of a coin with no scratches at
+    all. Subtracting $\log \theta$ from it gives the offset.
     """,
 )
 
@@ -256,34 +309,53 @@ exercise = chapter.construction(
     "dependent_bits",
     points=3,
     shapes={"joint": (4, 2)},
-    conditions={"joint": [NO_NEGATIVES, SUMS_TO_ONE, Condition("state 0", equals="prior")]},
+    conditions={"joint": [NO_NEGATIVES, SUMS_TO_ONE, Condition("state 0", equals=0.5)]},
 )
+
+
+def needed_lead(rates, gap):
+    """By how much two ones must be likelier in state 0 than in state 1, for the weakest corner to be worth the gap."""
+    return 2 * gap + np.maximum(rates[0] - rates[1], 0).sum()
+
+
+def room_for_two_ones(rates, gap):
+    """The least and the greatest p(1, 1 | state 0) that leave no probability negative, in either state."""
+    shift = np.array([0, needed_lead(rates, gap)])
+    return max(np.maximum(rates.sum(axis=1) - 1, 0) + shift), min(rates.min(axis=1) + shift)
+
+
+def joint_with(rates, both):
+    first, second = rates.T
+    return (np.array([1 - first - second + both, second - both, first - both, both]) / 2).round(9) + 0.0
 
 
 @exercise.numbers
 def dependent_bits_numbers(rng):
-    return {"prior": rng.integers(35, 66) / 100, "gap": rng.integers(5, 16) / 100}
+    while True:
+        rates, gap = rng.integers(6, 15, size=(2, 2)) / 20, rng.integers(3, 9) / 100
+        low, high = room_for_two_ones(rates, gap)
+        if abs(rates[0] - rates[1]).min() > 0.07 and high - low > 0.03:
+            return {"rates": rates, "gap": gap}
 
 
 @exercise.answer
-def uneven_diagonal(prior, gap):
-    other = (1 - prior) / 2
-    return {"joint": [[prior - gap, 0], [0, other], [0, other], [gap, 0]]}
+def bits_agree_in_state_0(rates, gap):
+    rates = np.array(rates)
+    _, high = room_for_two_ones(rates, gap)
+    return {"joint": joint_with(rates, high - np.array([0, needed_lead(rates, gap)]))}
 
 
 @exercise.answer
-def second_bit_flipped(joint):
-    return {"joint": joint[[1, 0, 3, 2]]}
+def bits_agree_less(joint):
+    return {"joint": joint + 0.01 * np.array([[-1], [1], [1], [-1]])}
 
 
 @exercise.requires(
-    "Each bit must be informative alone: its probability of being 1 has to differ by at least 0.15 between the "
-    "states. The four patterns need not be equally common.",
-    mistake=lambda joint: {"joint": (joint + joint[::-1]) / 2},
+    "The bits do not have your `rates`. These are given the state, so each is twice a sum of two entries of the joint.",
+    mistake=lambda joint: {"joint": joint[:, ::-1]},
 )
-def each_bit_informs(joint):
-    rates = np.array([[0, 0, 1, 1], [0, 1, 0, 1]]) @ joint / joint.sum(axis=0)
-    return np.ptp(rates, axis=1).min() >= 0.15 - 1e-6
+def has_the_rates(joint, rates):
+    return abs(2 * joint.T @ [[0, 0], [0, 1], [1, 0], [1, 1]] - rates).max() <= 1.001e-4
 
 
 def price_of_a_line(joint):
@@ -293,7 +365,7 @@ def price_of_a_line(joint):
 
 @exercise.requires(
     "Some linear classifier is as good as the Bayes strategy. Which labellings of a square's corners can no line give?",
-    mistake=lambda prior: {"joint": [[prior, 0], [0, 0], [0, 0], [0, 1 - prior]]},
+    mistake=lambda rates: {"joint": joint_with(rates, rates.prod(axis=1))},
 )
 def no_line_is_best(joint):
     return price_of_a_line(joint) > 1e-9
@@ -301,21 +373,23 @@ def no_line_is_best(joint):
 
 @exercise.requires(
     "The best linear classifier does not miss the Bayes error by your `gap`. A line can always get three corners "
-    "right, so it gives up the corner that matters least.",
-    mistake=lambda joint: {"joint": np.add(joint, [[0.02, 0], [0, 0], [0, 0], [-0.02, 0]])},
+    "right, so it gives up the corner that matters least. What does the wrong decision add at a corner?",
+    mistake=lambda rates, gap: bits_agree_in_state_0(rates, gap / 2),
 )
 def has_the_gap(joint, gap):
-    return abs(price_of_a_line(joint) - gap) <= 1e-5
+    return abs(price_of_a_line(joint) - gap) <= 1.001e-4
 
 
 @exercise.working
-def dependent_bits_working(prior, gap):
-    rest, other, rate = prior - gap, (1 - prior) / 2, gap / prior
+def dependent_bits_working(rates, gap, joint):
+    a, b = (rates[0] - rates[1]) / 2
+    leads, both = joint[:, 0] - joint[:, 1], 2 * joint[3]
+    u = leads[3]
     return fill(
         r"""
-        Share state 0's probability as <<rest>> and <<gap>>, and give each of state 1's corners <<other>>. The best
-        line gives up the lightest corner, so its error is <<gap>>. Each bit is 1 with probability
-        $<<gap>> / <<prior>> = <<rate>>$ in state 0, and 0.5 in state 1.
+        Here $a = <<a>>$ and $b = <<b>>$. The least of $u$, $u - a$, $u - b$ and $u - a - b$ is <<gap>> when
+        $u = <<u>>$. So two ones must be likelier in state 0 by twice that. Giving them the probabilities $<<both>>$ in
+        the two states leaves no entry negative. At the four corners, state 0 then leads by $<<leads>>$.
         """,
         **locals(),
     )
@@ -323,11 +397,16 @@ def dependent_bits_working(prior, gap):
 
 chapter.worked(
     "dependent_bits",
-    minutes=20,
+    minutes=25,
     idea=r"""
     A line can give the corners of a square every labelling but the two that part one diagonal from the other. So let
-    state 0 own the corners $(0, 0)$ and $(1, 1)$, and state 1 the other two. The Bayes error is then 0, while every
-    line gets a corner wrong. If both states shared their probability evenly, neither bit would say anything alone.
+    state 0 be the likelier at $(0, 0)$ and $(1, 1)$, and state 1 at the other two. The best line takes the wrong
+    decision at one corner, which adds the *difference* of that corner's two entries to the Bayes error.
+
+    In each state the rates leave one number free, the probability of two ones. Let state 0 lead by
+    $u = p(x, 0) - p(x, 1)$ at $x = (1, 1)$, and write $a$ and $b$ for half the differences $f_{0i} - f_{1i}$ of the
+    two bits. Its leads at the four corners, in order, are then $u - a - b$, $b - u$, $a - u$ and $u$. Choose $u$ so
+    that they have the signs that we want, and the smallest in size is the gap.
     """,
 )
 
@@ -336,89 +415,123 @@ chapter.worked(
 exercise = chapter.function("ellipse_weights")
 
 
-def expanded(linear, products, offset):
-    return np.concatenate([linear, products[np.triu_indices(len(linear))], [offset]])
+def on_the_lift(centre, matrix, level):
+    """The weights and the offset of level - (x - centre) @ matrix @ (x - centre), where the matrix is symmetric."""
+    rows, columns = np.triu_indices(len(centre))
+    # The quadratic form has each product of two different features twice, and the lift has it once.
+    products = np.where(rows == columns, 1, 2) * matrix[rows, columns]
+    return np.concatenate([2 * matrix @ centre, -products, [level - centre @ matrix @ centre]])
 
 
-def folded(matrix):
-    return 2 * matrix - np.diag(np.diag(matrix))
-
-
-@exercise.answer
-def by_expanding(centre, matrix):
-    weights = list(2 * matrix @ centre)
-    for i in range(len(centre)):
-        weights.append(-matrix[i, i])
-        for j in range(i + 1, len(centre)):
-            # The quadratic form has this product twice, and the lift has it once.
-            weights.append(-2 * matrix[i, j])
-    offset = 1 - centre @ matrix @ centre
-    return np.array([*weights, offset])
+def without_roots(a, b, length):
+    """The centre, the matrix and the level of a quadratic score that is positive just inside the ellipse."""
+    f = b - a
+    return (a + b) / 2, length**2 * np.eye(len(f)) - np.outer(f, f), length**2 * (length**2 - f @ f) / 4
 
 
 @exercise.answer
-def by_interpolating(centre, matrix):
-    points = np.random.default_rng(0).normal(size=(20, len(centre)))
-    values = 1 - np.einsum("ji,ik,jk->j", points - centre, matrix, points - centre)
-    return np.linalg.lstsq(np.column_stack([bdt.quadratic_lift(points), np.ones(20)]), 3 * values)[0]
+def by_expanding(a, b, length):
+    return on_the_lift(*without_roots(a, b, length))
+
+
+@exercise.answer
+def by_interpolating(a, b, length):
+    points = np.random.default_rng(0).normal(size=(20, len(a)), scale=3)
+    r, s = (np.linalg.norm(points - focus, axis=1) for focus in (a, b))
+    values = (length**2 - (r + s) ** 2) * (length**2 - (r - s) ** 2)
+    return np.linalg.lstsq(np.column_stack([bdt.quadratic_lift(points), np.ones(20)]), values)[0]
 
 
 @exercise.accept
-def any_positive_multiple(centre, matrix):
-    return Proportional(by_expanding(centre, matrix))
+def any_positive_multiple(a, b, length):
+    return Proportional(by_expanding(a, b, length))
 
 
-@exercise.family("upright ellipses in the plane", points=1)
+def with_length(rng, a, b):
+    return a, b, np.floor(np.linalg.norm(a - b)) + rng.integers(2, 7) / 2
+
+
+@exercise.family("upright ellipses in the plane", points=1, cases=2)
 def upright(rng):
-    return rng.integers(-4, 5, size=2).astype(float), np.diag(rng.integers(1, 9, size=2) / 2)
+    a = rng.integers(-4, 5, size=2).astype(float)
+    return with_length(rng, a, a + rng.permutation([0, rng.choice([-3, -2, -1, 1, 2, 3])]))
 
 
-@exercise.family("tilted, in up to four dimensions", points=2)
+@exercise.family("tilted, in up to four dimensions", points=2, cases=3)
 def tilted(rng):
-    size = rng.integers(2, 5)
-    root = rng.integers(-2, 3, size=(size, size))
-    return rng.integers(-3, 4, size=size).astype(float), root @ root.T + np.eye(size)
+    return with_length(rng, *rng.integers(-3, 4, size=(2, rng.integers(2, 5))).astype(float))
 
 
-@exercise.mistake("Your score is positive outside the ellipse. It should be positive inside.")
-def inside_out(centre, matrix):
-    return -by_expanding(centre, matrix)
+def at_any_scale(hint, family=None):
+    return lambda wrong: exercise.mistake(hint, family, like=lambda *case: Proportional(wrong(*case)))(wrong)
 
 
-@exercise.mistake("Check the offset. Expanding the brackets leaves a constant term that depends on the centre.")
-def constant_dropped(centre, matrix):
-    return expanded(2 * matrix @ centre, -folded(matrix), 1)
+@at_any_scale("Your score is positive outside the ellipse. It should be positive inside.")
+def inside_out(a, b, length):
+    return -by_expanding(a, b, length)
 
 
-@exercise.mistake("The linear weights are half what they should be. Expanding a square gives the mixed term twice.")
-def linear_halved(centre, matrix):
-    return expanded(matrix @ centre, -folded(matrix), 1 - centre @ matrix @ centre)
+@at_any_scale("Your region is the ball where the two squared distances add up to less than L². A sum squared has more.")
+def squared_term_by_term(a, b, length):
+    return on_the_lift((a + b) / 2, 2 * np.eye(len(a)), length**2 - (a - b) @ (a - b) / 2)
 
 
-@exercise.mistake(
-    "A product of two different features occurs twice in the quadratic form, but only once in the lift.",
+@at_any_scale("Your region is the ball of diameter L about the midpoint. The ellipse is narrower across its foci.")
+def foci_merged(a, b, length):
+    return by_expanding((a + b) / 2, (a + b) / 2, length)
+
+
+@at_any_scale("Your ellipse is the one for a length of 2L. From its centre to its far end is only L / 2.")
+def length_as_half_axis(a, b, length):
+    return by_expanding(a, b, 2 * length)
+
+
+@at_any_scale("Only your offset is wrong. It lacks the constant that expanding the brackets about the centre leaves.")
+def constant_dropped(a, b, length):
+    return np.append(by_expanding(a, b, length)[:-1], without_roots(a, b, length)[2])
+
+
+@at_any_scale("The linear weights are half what they should be. Expanding a square gives the mixed term twice.")
+def linear_halved(a, b, length):
+    weights = by_expanding(a, b, length)
+    weights[: len(a)] /= 2
+    return weights
+
+
+@at_any_scale(
+    "A product of two different features has half its weight. A quadratic form has it twice, and the lift once.",
     family="tilted, in up to four dimensions",
 )
-def products_halved(centre, matrix):
-    return expanded(2 * matrix @ centre, -matrix, 1 - centre @ matrix @ centre)
+def products_halved(a, b, length):
+    weights = by_expanding(a, b, length)
+    weights[len(a) : -1] /= 1 + np.not_equal(*np.triu_indices(len(a)))
+    return weights
 
 
 exercise.self_check(
-    "Your score should be positive at the centre, negative far away, and 0 on the ellipse. Try the unit circle, "
-    "then move its centre, then give the matrix an entry off its diagonal. How often does each product occur when "
-    "you expand?"
+    "Your score should be positive at both foci, and 0 on the ellipse. With both foci at the origin you should get a "
+    "circle of radius L / 2. Then try the foci (−3, 0) and (3, 0) with L = 10, at (5, 0) and (0, 4). How often does "
+    "each product occur when you expand?"
 )
 
 chapter.worked(
     "ellipse_weights",
-    minutes=25,
+    minutes=35,
     idea=r"""
-    The score $1 - (x - c)^\top A\, (x - c)$ is positive exactly inside. Since $A$ is symmetric, it multiplies out to
+    Write $r$ and $s$ for the distances from $x$ to the two foci. The score $L^2 - (r + s)^2$ has the right sign, and
+    still has the root $rs$ in it. By the triangle inequality $\lvert r - s \rvert \le \lVert a - b \rVert < L$, so we
+    may multiply by the positive number $L^2 - (r - s)^2$, which gives
 
-    $$2\, (A c) \cdot x - \sum_i \sum_j A_{ij}\, x_i x_j + (1 - c^\top A c).$$
+    $$L^4 - 2 L^2 (r^2 + s^2) + (r^2 - s^2)^2.$$
 
-    Now read off the coefficient of each entry of the lift. A square $x_i^2$ has $-A_{ii}$. A product $x_i x_j$ with
-    $i < j$ occurs twice in the double sum, so it has $-2 A_{ij}$.
+    Let $c$ be the midpoint of the foci, $y = x - c$ and $f = b - a$. Then
+    $r^2 + s^2 = 2 \lVert y \rVert^2 + \lVert f \rVert^2 / 2$, and $r^2 - s^2 = 2\, f \cdot y$ is only linear. So a
+    quarter of the score is the quadratic
+
+    $$\tfrac14 L^2 (L^2 - \lVert f \rVert^2) - (x - c)^\top A\, (x - c), \qquad A = L^2 I - f f^\top.$$
+
+    Multiply out, and read off the coefficient of each entry of the lift. The features have $2 A c$, and a square
+    $x_i^2$ has $-A_{ii}$. A product $x_i x_j$ with $i < j$ occurs twice, so it has $-2 A_{ij}$.
     """,
 )
 
@@ -456,8 +569,9 @@ def with_a_one_appended(points, signs):
     return next_wrong_row(points, signs)
 
 
-def separable_points(rng, count, features):
+def separable_points(rng, count, features, first_times=1):
     points = rng.integers(-3, 4, size=(count, features)).astype(float)
+    points[0] *= first_times
     scores = points @ rng.choice([-1, 1], size=features) + rng.choice([-1.5, -0.5, 0.5, 1.5])
     return points, np.sign(scores).astype(int)
 
@@ -469,62 +583,84 @@ def in_the_plane(rng):
 
 @exercise.family("more features", points=0.25, cases=3)
 def in_space(rng):
-    return separable_points(rng, 8, rng.integers(3, 6))
+    # After a long first step, one correction is often too little for the next point.
+    return separable_points(rng, 8, rng.integers(3, 6), first_times=3)
 
 
 @exercise.family("a narrow margin", points=0.25, cases=2)
 def narrow_margin(rng):
-    # Neighbours this far from the origin take more than a hundred passes.
-    points = rng.choice([-1, 1]) * (rng.integers(8, 11) + rng.permutation(2))
+    # Neighbours far from the origin take more than a hundred passes. At the origin, a pass can move only the offset.
+    points = rng.choice([-1, 1]) * (10 + rng.permutation(2) if rng.random() < 0.5 else np.array([1, 0]))
     return points[:, None].astype(float), rng.permutation([1, -1])
 
 
-@exercise.mistake("Your perceptron never moves. At the start every score is 0, and that must count as a mistake.")
+@exercise.mistake(
+    "Your perceptron ends where it began. At the start every score is 0, and that must count as a mistake."
+)
 def zero_counts_as_right(points, signs):
     return np.zeros(points.shape[1]), 0, 0
 
 
-def at_most(passes, points, signs):
-    weights, offset, corrections = np.zeros(points.shape[1]), 0, 0
+def zero_is_wrong(score, sign):
+    return sign * score <= 0
+
+
+def varied(points, signs, passes=1000, wrong=zero_is_wrong, repeats=1, weights_only=False):
+    # Lists are much quicker than arrays of this size.
+    rows = list(zip(points.tolist(), signs.tolist(), strict=True))
+    weights, offset, corrections = [0] * points.shape[1], 0, 0
     for _ in range(passes):
-        before = corrections
-        for point, sign in zip(points, signs, strict=True):
-            if sign * (weights @ point + offset) <= 0:
-                weights, offset, corrections = weights + sign * point, offset + sign, corrections + 1
-        if corrections == before:
+        before, earlier = corrections, weights
+        for point, sign in rows:
+            for _ in range(repeats):
+                if not wrong(sum(map(mul, weights, point)) + offset, sign):
+                    break
+                weights = [weight + sign * feature for weight, feature in zip(weights, point, strict=True)]
+                offset, corrections = offset + sign, corrections + 1
+        if corrections == before or (weights_only and weights == earlier):
             break
     return weights, offset, corrections
 
 
-@exercise.mistake("You stopped after one pass. A correction can spoil earlier points, so go on until a pass is clean.")
+@exercise.mistake("These are the results of one pass. A correction can spoil earlier points: go on until none is made.")
 def one_pass(points, signs):
-    return at_most(1, points, signs)
+    return varied(points, signs, passes=1)
 
 
 @exercise.mistake(
-    "You give up after a fixed number of passes. A narrow margin can need more, so go on until a pass is clean.",
+    "These are the results after a hundred passes. A narrow margin can need more, so go on until a pass is clean.",
     family="a narrow margin",
 )
 def hundred_passes(points, signs):
-    return at_most(100, points, signs)
+    return varied(points, signs, passes=100)
 
 
 @exercise.mistake(
-    "You go back to the first row after each correction. That converges too, but the task is to carry on."
+    "Your run ends at a pass that leaves `w` as it was. Such a pass may still have corrected the offset.",
+    family="a narrow margin",
+)
+def stops_when_the_weights_rest(points, signs):
+    return varied(points, signs, weights_only=True)
+
+
+@exercise.mistake(
+    "Your results are those of always correcting the first wrong row. Carry on with the next row instead."
 )
 def starts_again(points, signs):
     return next_wrong_row(points, signs, resume=False)
 
 
-@exercise.mistake("You let a score of 0 pass when the sign is −1. For the perceptron it is a mistake with either sign.")
+@exercise.mistake(
+    "Your results are those of correcting a row again and again until it is right. Correct it once, and move on.",
+    family="more features",
+)
+def stays_on_the_row(points, signs):
+    return varied(points, signs, repeats=1000)
+
+
+@exercise.mistake("Your results let a score of 0 pass when the sign is −1. It is a mistake with either sign.")
 def zero_counts_as_negative(points, signs):
-    weights, offset, corrections, before = np.zeros(points.shape[1]), 0, 0, -1
-    while corrections > before:
-        before = corrections
-        for point, sign in zip(points, signs, strict=True):
-            if (weights @ point + offset > 0) != (sign > 0):
-                weights, offset, corrections = weights + sign * point, offset + sign, corrections + 1
-    return weights, offset, corrections
+    return varied(points, signs, wrong=lambda score, sign: (score > 0) != (sign > 0))
 
 
 exercise.self_check(
@@ -575,30 +711,34 @@ proof.step(
     r"The smallest of the numbers $v_t \cdot z_j$ is above 1.",
 )
 proof.false_step(
-    r"No correction adds more than $r^2$ to $\lVert v \rVert^2$.",
-    r"For every $s < t$, $\lVert v_{s+1} \rVert^2 - \lVert v_s \rVert^2 \le \lVert z_j \rVert^2$ for some $j$.",
-    flaws=["this perceptron also corrects points that it gets narrowly right, so the mixed term can be positive."],
+    r"For any $v$, $\lVert v + z_j \rVert^2 \le \lVert v \rVert^2 + r^2 + 2$.",
+    r"Adding $z_j$ to any $v$ changes its squared length by at most $r^2 + 2$.",
+    flaws=["the mixed term is at most 2 only when a correction is due. For other v it can be as large as you like."],
 )
 proof.false_step(
-    r"$\lVert v_t \rVert \le u \cdot v_t$.",
-    r"$\rho\, \lVert v_t \rVert \le r$.",
+    r"No correction adds more than $r^2 + 1$ to $\lVert v \rVert^2$.",
+    r"For every $s < t$, $\lVert v_{s+1} \rVert^2 - \lVert v_s \rVert^2 \le r^2$.",
+    flaws=["this perceptron also corrects points that it gets narrowly right, so the mixed term can be as large as 2."],
+)
+proof.false_step(
+    r"$\lVert v_t \rVert^2 \ge t\, (r^2 + 2)$.",
+    r"The final length is at most $\sqrt{r^2 + 2}$.",
     flaws=[
-        "Cauchy–Schwarz points the other way: a projection is never longer than the vector.",
-        "with the single point z = (0, 1), both ρ and r can be 1, and the algorithm stops at the length 2.",
+        "with the single point z = (0, 1), r can be 1, and the algorithm stops after 2 corrections, at the length 2."
     ],
 )
 proof.false_step(
-    r"Adding $z_j$ to $v$ lowers the number of points with $v \cdot z_i \le 1$.",
-    r"For any $v$, $\lVert v + z_j \rVert^2 \le \lVert v \rVert^2 + \lVert z_j \rVert^2$.",
-    flaws=[
-        "a correction helps one point, perhaps not enough, and may spoil others.",
-        "this leaves out the mixed term, which is positive when v and the point lie the same way.",
-    ],
+    r"$\lVert v_t \rVert \le \rho\, (r^2 + 2)$.",
+    r"$\rho\, \lVert v_t \rVert \ge r^2 + 2$.",
+    flaws=["with the single point z = (0, 1), r can be 1 and ρ can be 1/2, and the algorithm stops at the length 2."],
 )
 proof.false_step(
     r"For every $j$, $v_t \cdot z_j \ge \rho\, \lVert v_t \rVert$.",
-    r"The smallest of the numbers $v_t \cdot z_j / \lVert v_t \rVert$ is at least $\rho$.",
-    flaws=["u has that much room, but the algorithm need not end in the direction of u."],
+    r"The smallest of the numbers $v_t \cdot z_j$ is above $r^2$.",
+    flaws=[
+        "u has that much room, but the algorithm need not end in the direction of u.",
+        "with the single point z = (1, 1), r² can be 2, and the algorithm stops when the product is 2.",
+    ],
 )
 
 chapter.worked(
@@ -627,20 +767,31 @@ def dependence(points):
 
 @exercise.answer
 def by_null_space(points):
-    return np.where(dependence(points) > 0, 1, -1)
+    coefficients = dependence(points)
+    # The negative of a dependence is one too. We need the one that gives the squared lengths a sum of at least 0.
+    if coefficients @ np.sum(points**2, axis=1) < 0:
+        coefficients = -coefficients
+    return np.where(coefficients > 0, 1, -1)
 
 
 @exercise.answer
-def by_determinants(points):
-    rows = np.column_stack([points, np.ones(len(points))])
-    return [1 if (-1) ** j * np.linalg.det(np.delete(rows, j, axis=0)) >= 0 else -1 for j in range(len(rows))]
+def by_inverting(points):
+    # The last row of the inverse of the lifted points is a dependence that gives the squared lengths the sum 1.
+    lifted = np.column_stack([points, np.ones(len(points)), np.sum(points**2, axis=1)])
+    return [1 if value >= 0 else -1 for value in np.linalg.inv(lifted)[-1]]
+
+
+def labellings(points, sides):
+    """Those that follow the signs of the dependence: side 1 is the way that no ball gives, and side -1 the other."""
+    signs = zip(by_null_space(points), dependence(points), strict=True)
+    choices = [(1, -1) if abs(value) < 1e-9 else (sign,) for sign, value in signs]
+    return OneOf([Close(side * np.array(each, dtype=float)) for each in product(*choices) for side in sides])
 
 
 @exercise.accept
 def any_impossible_labelling(points):
-    # By Farkas' lemma there are no others, because the dependence is unique up to a factor.
-    choices = [(1, -1) if abs(value) < 1e-9 else (np.sign(value),) for value in dependence(points)]
-    return OneOf([Close(side * np.array(signs, dtype=float)) for signs in product(*choices) for side in (1, -1)])
+    # By Farkas' lemma there are no others: the dependence is unique up to a factor, and no case lies on a sphere.
+    return labellings(points, [1])
 
 
 def spread_points(rng, features, in_line=False):
@@ -650,34 +801,54 @@ def spread_points(rng, features, in_line=False):
             points[2] = 2 * points[1] - points[0]
         _, strengths, directions = np.linalg.svd(np.vstack([points.T, np.ones(len(points))]))
         involved = directions[-1, : 3 if in_line else None]
-        if strengths[-1] > 0.01 and abs(involved).min() > 1e-3:
+        off_a_sphere = abs(directions[-1] @ np.sum(points**2, axis=1)) > 0.01
+        if strengths[-1] > 0.01 and abs(involved).min() > 1e-3 and off_a_sphere:
             return (rng.permutation(points),)
 
 
-@exercise.family("four points in the plane", points=0.5, cases=8)
+@exercise.family("four points in the plane", points=0.5, cases=5)
 def four_points(rng):
-    return spread_points(rng, 2)
+    # Far from the origin, the lengths are no stand-in for their squares.
+    return (spread_points(rng, 2)[0] + rng.integers(-15, 16, size=2),)
 
 
-@exercise.family("twenty dimensions or more", points=4, cases=2)
+@exercise.family("twenty dimensions or more", points=4, cases=4)
 def many_dimensions(rng):
-    return spread_points(rng, rng.integers(20, 23))
+    return spread_points(rng, 20)
 
 
-@exercise.family("three of the points lie on a line", points=0.5, cases=8)
+@exercise.family("three of the points lie on a line", points=0.5, cases=4)
 def three_in_line(rng):
     return spread_points(rng, rng.integers(2, 4), in_line=True)
 
 
 @exercise.mistake(
-    "Your labelling defeats the hyperplanes through the origin, but a classifier also has an offset. "
-    "What does the proof append to each point?"
+    "No hyperplane gives your labellings, but a ball gives some of them. For a ball, exchanging +1 and −1 matters.",
+    family="twenty dimensions or more",
+    like=lambda points: labellings(points, [1, -1]),
 )
-def offset_forgotten(points):
-    return np.where(np.linalg.svd(points.T)[2][-1] > 0, 1, -1)
+def either_way_round(points):
+    return np.where(dependence(points) > 0, 1, -1)
 
 
-@exercise.mistake("Alternating signs work for three points in order along a line. Here the rows come in any order.")
+@exercise.mistake(
+    "A ball does give each of your labellings, but none gives its opposite. The sign +1 is for the inside.",
+    like=lambda points: labellings(points, [-1]),
+)
+def wrong_way_round(points):
+    return -by_null_space(points)
+
+
+@exercise.mistake(
+    "A ball gives some of your labellings. They are the right way round for the lengths, but a score has squares.",
+    like=lambda points: labellings(points, [1, -1]),
+)
+def lengths_not_squared(points):
+    coefficients = dependence(points)
+    return np.where(coefficients * (coefficients @ np.linalg.norm(points, axis=1)) > 0, 1, -1)
+
+
+@exercise.mistake("Alternating signs can work for three points in order along a line. Here the rows come in any order.")
 def alternating(points):
     return (-1) ** np.arange(len(points))
 
@@ -687,21 +858,27 @@ def alternating(points):
     family="three of the points lie on a line",
 )
 def zeros_left(points):
-    return np.sign(dependence(points).round(9))
+    return by_null_space(points) * (abs(dependence(points)) > 1e-9)
 
 
 exercise.self_check(
-    "Of four points in the plane, either two segments cross or one point lies in the triangle of the others: draw "
-    "both. Shifting all points by one vector keeps a labelling impossible. If you use coefficients, do they sum "
-    "to 0, and combine the points to 0?"
+    "Of three points on a line, which can an interval not pick out: the middle one, or the outer two? Shifting all "
+    "points by one vector keeps a labelling impossible. If you use coefficients, do they sum to 0, and combine the "
+    "points to 0? So do their negatives: what does each choice make of a ball's scores?"
 )
 
 chapter.worked(
     "impossible_signs",
-    minutes=30,
+    minutes=40,
     idea=r"""
-    The proof of Theorem 5.8 is a recipe. Append a 1 to each point, and find numbers $\lambda_j$, not all zero, that
-    combine these $n + 2$ vectors to zero. Give $+1$ to the points with $\lambda_j > 0$, and $-1$ to the rest.
+    A ball has the score $g(x) = r^2 - \lVert x - c \rVert^2$, which is a linear discriminant function minus
+    $\lVert x \rVert^2$. Take the numbers $\lambda_j$ from the proof of Theorem 5.8. They wipe out the linear part, so
+
+    $$\sum_j \lambda_j\, g(x^{(j)}) = -\sum_j \lambda_j\, \lVert x^{(j)} \rVert^2,$$
+
+    whichever ball we take. The numbers $-\lambda_j$ are a dependence too, so we can arrange that the right side is at
+    most 0. Now give $+1$ to the points with $\lambda_j > 0$, and $-1$ to the rest. A ball that gave these signs would
+    make the left side positive, so there is none.
 
     When three points lie on a line, the dependence involves only those three. The other $\lambda_j$ are zero but for
     rounding, and those points may have either sign.

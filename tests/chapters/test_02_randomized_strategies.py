@@ -1,6 +1,6 @@
 """The numbers that Chapter 2 quotes, read from its prose, and its answers against a linear program."""
 
-from itertools import product
+from itertools import permutations, product
 
 import numpy as np
 from pytest import approx
@@ -95,6 +95,16 @@ def test_rationing_agrees_with_a_linear_program():
         rows = np.repeat(np.eye(len(joint)), loss.shape[1], axis=1)
         least = linprog((joint @ loss).ravel(), [doses], [supply], rows, np.ones(len(joint))).fun
         assert exercise.right[0](joint, loss, supply) == approx(least)
+
+
+def test_the_cheapest_trial_agrees_with_a_linear_program():
+    exercise, rng = chapter(ID).exercises["trial_strategy"], np.random.default_rng(0)
+    for recipe in exercise.recipes * 5:
+        joint, loss, imbalance = recipe.generate(rng)
+        rules = [d - imbalance * e for d, e in permutations(np.eye(loss.shape[1]), 2)]
+        rows = [linprog(shares, rules, np.zeros(len(rules)), [np.ones(len(shares))], [1]).x for shares in joint @ loss]
+        assert bdt.risk(joint, loss, exercise.right[0](joint, loss, imbalance)) == approx(bdt.risk(joint, loss, rows))
+        assert exercise.rule(joint, loss, imbalance).fault(np.array(rows).tolist()) is None
 
 
 def test_the_committee_agrees_with_a_search_of_all_changes():

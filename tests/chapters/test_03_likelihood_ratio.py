@@ -131,10 +131,10 @@ def test_the_priors_that_explain_the_weak_medicine():
 def test_the_times_to_act_agree_with_the_shares_on_a_grid():
     d = text.number(r"at which decision {} is strictly better")
     exercise, rng = chapter(ID).exercises["when_to_act"], np.random.default_rng(0)
-    x = np.linspace(0.001, 20, 400)
     for recipe in exercise.recipes * 30:
         rates, prior, loss = recipe.generate(rng)
         low, high = exercise.right[0](rates, prior, loss)
+        x = np.linspace(0.001, 20, 400) / rates.max()
         shares = expon.pdf(x[:, None], scale=1 / rates) * prior @ loss
         assert np.array_equal(shares[:, d] < shares[:, 1 - d], (low < x) & (x < high))
 

@@ -5,7 +5,8 @@ from itertools import product
 import numpy as np
 from pytest import approx
 from scipy.ndimage import label
-from scipy.stats import multivariate_normal, norm
+from scipy.optimize import linprog
+from scipy.stats import multivariate_normal, norm, poisson
 
 import bdt_course as bdt
 from bdt_course.figures import linear_classifiers as show
@@ -27,8 +28,8 @@ def test_the_coins():
     text.says(r"= \begin{pmatrix} {} \\ {} \end{pmatrix}, \qquad w_0", weights[0] - weights[1])
     text.says(r"\\ 0 \end{pmatrix} = {}.", offsets[0] - offsets[1])
     alone = bdt.gaussian_bayes_error(means[:, 0], [np.sqrt(covariance[0, 0])] * 2, [0.5, 0.5])
-    fine = np.stack(np.meshgrid(np.arange(-8, 10, 0.02), np.arange(-6, 6, 0.02)), axis=-1)
-    both = np.minimum(*(multivariate_normal(mean, covariance).pdf(fine) for mean in means)).sum() * 0.02**2 / 2
+    fine = np.stack(np.meshgrid(np.arange(-8, 10, 0.04), np.arange(-6, 6, 0.04)), axis=-1)
+    both = np.minimum(*(multivariate_normal(mean, covariance).pdf(fine) for mean in means)).sum() * 0.04**2 / 2
     errors = [alone, both]
     text.says(r"raises $\Delta^2$ from {} to {}, and the error falls from {} to {}", 4 * norm.ppf(errors) ** 2, errors)
     titles = Prose(" ".join(axes.get_title("left") for axes in show.two_rules().figure().axes))
@@ -144,9 +145,37 @@ def test_the_shattering_explorer_finds_every_line_that_exists():
         assert sum(show.widest_line(points, signs) is None for signs in show.LABELLINGS) == 2**in_line
 
 
-def test_exactly_the_impossible_labellings_are_accepted():
-    question = chapter(ID).exercises["impossible_signs"].draw(np.random.default_rng(0))
-    for case in question.families[0].cases[:3] + question.families[2].cases[:4]:
+def test_the_scratch_rule_is_the_log_ratio_of_the_counts_behind_the_features():
+    def features(counts):
+        return [sum(counts[grade:]) for grade in range(len(counts))]
+
+    example = text.numbers("so that $c = ({}, {}, {})$")
+    text.says("arrives as $x = ({}, {}, {})$", features(example))
+    exercise, rng = chapter(ID).exercises["count_rule"], np.random.default_rng(0)
+    for recipe in exercise.recipes * 5:
+        rates, prior, loss = recipe.generate(rng)
+        weights, offset = exercise.right[0](rates, prior, loss)
+        counts = rng.poisson(rates[0])
+        stakes = poisson.pmf(counts, rates).prod(axis=1) * prior * np.ptp(loss, axis=1)
+        assert weights @ features(counts) + offset == approx(np.log(stakes[0] / stakes[1]))
+
+
+def test_the_lifted_score_is_positive_just_inside_the_ellipse():
+    exercise, rng = chapter(ID).exercises["ellipse_weights"], np.random.default_rng(0)
+    for recipe in exercise.recipes * 5:
+        a, b, length = recipe.generate(rng)
+        *weights, offset = exercise.right[0](a, b, length)
+        points = rng.normal((a + b) / 2, length / 3, size=(500, len(a)))
+        inside = np.linalg.norm(points - a, axis=1) + np.linalg.norm(points - b, axis=1) < length
+        assert inside.any() and np.array_equal(bdt.quadratic_lift(points) @ weights + offset > 0, inside)
+
+
+def test_exactly_the_labellings_that_no_ball_gives_are_accepted():
+    question = chapter(ID).exercises["impossible_signs"].sketch(np.random.default_rng(0))
+    for case in question.families[0].cases[:3] + question.families[2].cases[:3]:
         (points,) = case.arguments
-        for signs in product([1, -1], repeat=len(points)):
-            assert (case.expected.fault(list(signs)) is None) == (bdt.separating_hyperplane(points, signs) is None)
+        lifted = np.column_stack([points, np.ones(len(points)), -np.sum(points**2, axis=1)])
+        bounds = [(None, None)] * (lifted.shape[1] - 1) + [(1, None)]
+        for signs in map(np.array, product([1, -1], repeat=len(points))):
+            ball = linprog(0 * lifted[0], -signs[:, None] * lifted, -np.ones(len(points)), bounds=bounds)
+            assert (case.expected.fault(signs.tolist()) is None) == (not ball.success)

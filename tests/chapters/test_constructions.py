@@ -90,13 +90,14 @@ def striped(v, text):
 def dependent_bits(v, text):
     corners = np.array(list(product((0, 1), repeat=2)))
     lines = {tuple(corners @ (a, b) + c > 0) for a, b, c in product((-1, 0, 1), (-1, 0, 1), (-1.5, -0.5, 0.5, 1.5))}
-    assert len(lines) == 14 and v.joint.min(axis=1).sum() == 0 and v.joint[:, 0].sum() == approx(v.prior)
+    assert len(lines) == 14 and v.joint.min() >= 0 and v.joint.sum(axis=0) == approx(0.5)
     error = min(v.joint[range(4), 1 - np.array(line)].sum() for line in lines)
-    assert error == approx(v.gap)
-    text.says("its error is {}.", error)
-    for rates in corners.T @ v.joint / v.joint.sum(axis=0):
-        text.says("= {} in state 0, and {} in state 1", rates)
-        assert np.ptp(rates) >= 0.15 - 1e-9
+    assert error - v.joint.min(axis=1).sum() == approx(v.gap) and 2 * v.joint.T @ corners == approx(v.rates)
+    leads = v.joint @ [1, -1]
+    text.says("Here $a = {}$ and $b = {}$", leads @ corners)
+    text.says("is {} when $u = {}$", abs(leads).min(), leads[3])
+    text.says("the probabilities $({}, {})$", 2 * v.joint[3])
+    text.says("then leads by $({}, {}, {}, {})$", leads)
 
 
 def better_together(v, text):

@@ -61,7 +61,7 @@ def wrong(name, source):
         ("one_cut_error", "f(means, np.sqrt(sds), prior)", "given `sds**2`"),
         ("deployed_risk", "f(counts, prior, loss.T)", "given `loss.T`"),
         ("under_new_prior", "f(forecast, new_prior, old_prior)", "changed places"),
-        ("trial_strategy", "f(joint, loss, floor + (1 - floor.sum()) / 50)", "its risk is not the least"),
+        ("trial_strategy", "f(joint, loss, 0.98 * imbalance)", "its risk is not the least"),
         ("window_risk", "r + 0.1 * probabilities[0]", "all too large"),
         ("best_report", "r * (1 + 0.0009 * belief)", "within 0.1%"),
     ],
