@@ -224,6 +224,12 @@ def states_reversed(evidence, sick, mixture):
     return results | {"by_state": results["by_state"][::-1]}
 
 
+@exercise.mistake("Your excess is measured from the luckier state's loss. Compare with the best decision instead.")
+def luckier_state_subtracted(evidence, sick, mixture):
+    results = states_last(evidence, sick, mixture)
+    return results | {"excess": evidence * (results["partial_risk"] - min(results["by_state"]))}
+
+
 # Exercise 2.3
 
 proof = chapter.proof("first_proof", points=2)

@@ -43,12 +43,13 @@ chapter.worked(
 @exercise.numbers
 def wall_numbers(rng):
     bacterial, viral = rng.integers(1, 4, size=2)
+    pi_0, pi_1 = (1 + rng.choice(4, 2, replace=False)) / 20
     return {
         "prior": np.array([bacterial, viral, 10 - bacterial - viral]) / 10,
         "loss_of_home": [rng.integers(12, 21), rng.integers(5, 10), 0],
         "loss_of_treating": [rng.integers(1, 4), rng.integers(1, 4), rng.integers(4, 10)],
-        "pi_0": rng.integers(1, 4) / 20,
-        "pi_1": rng.integers(1, 5) / 20,
+        "pi_0": pi_0,
+        "pi_1": pi_1,
     }
 
 

@@ -123,6 +123,12 @@ def offset_doubled(**numbers):
     return right | {"offset": 2 * right["offset"]}
 
 
+@exercise.mistake("Your offset is that for half the difference of the means. Their midpoint is half their sum.")
+def difference_for_sum(forged_mean, genuine_mean, **rest):
+    right = by_theorem(forged_mean, genuine_mean, **rest)
+    return right | {"offset": right["offset"] + right["weights"] @ genuine_mean}
+
+
 @exercise.mistake("Your threshold is that of a logarithm to base 10. The weights come from the natural one.")
 def base_ten(**numbers):
     right = by_theorem(**numbers)
