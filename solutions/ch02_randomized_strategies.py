@@ -691,7 +691,7 @@ def favour_the_cheapest_few(joint, loss, imbalance):
 
 
 def improved(strategy, shares, imbalance):
-    return favouring(shares <= np.sum(strategy * shares, axis=1, keepdims=True) + 1e-12, imbalance)
+    return favouring(shares < np.sum(strategy * shares, axis=1, keepdims=True) - 1e-12, imbalance)
 
 
 @exercise.answer
