@@ -525,7 +525,7 @@ def ranked_by_partial_risk(joint, loss, strategy, changes):
 
 
 @exercise.mistake(
-    "Two observations with equal savings count as one in your ranking. Each can be changed.",
+    "Your results are those of counting equal savings only once. Each such observation can be changed.",
     family="forty observations, some that never occur, and gains",
 )
 def equal_savings_merged(joint, loss, strategy, changes):
@@ -933,7 +933,7 @@ def all_used_up(joint, loss, supply):
     return without - portions(needs, supply, savings / needs) @ savings
 
 
-@exercise.mistake("Each of your observations may use the whole supply. What one of them uses is gone for the rest.")
+@exercise.mistake("In your results each observation has the whole supply. What one uses is gone for the rest.")
 def supply_never_falls(joint, loss, supply):
     without, savings, needs = savings_and_needs(joint, loss)
     return without - np.minimum(supply / needs, 1) @ np.maximum(savings, 0)
