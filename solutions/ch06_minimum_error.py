@@ -37,18 +37,17 @@ def any_winner(likelihood, prior):
     return Each([AnyOptimal(joint >= joint.max(axis=1, keepdims=True) - 1e-12), Close(1 - joint.max(axis=1).sum())])
 
 
-@exercise.family("three or more classes", points=0.5)
-def several_classes(rng):
-    observations, states = (size + 1 for size in different_sizes(rng, 2))
-    return random_rows(rng, states, observations).T, random_distribution(rng, states)
+@exercise.family("two to five classes", points=1, cases=7)
+def any_classes(rng):
+    observations, states = rng.integers(2, 7), rng.integers(2, 6)
+    likelihood = random_rows(rng, states, observations).T
+    if rng.random() < 0.4:
+        # A rare observation needs its decision too.
+        likelihood = np.vstack([0.999 * likelihood, np.full(states, 0.001)])
+    return likelihood, random_distribution(rng, states)
 
 
-@exercise.family("two classes", points=0.5)
-def two_classes(rng):
-    return random_rows(rng, 2, rng.integers(3, 7)).T, random_distribution(rng, 2)
-
-
-@exercise.mistake("You chose the class under which x is most likely. Weight each likelihood by its prior first.")
+@exercise.mistake("Your decisions are the classes under which x is most likely. MAP weighs in the prior too.")
 def maximum_likelihood(likelihood, prior):
     strategy = likelihood.argmax(axis=1)
     return strategy, 1 - (likelihood * prior)[np.arange(len(strategy)), strategy].sum()
@@ -66,7 +65,9 @@ def smallest_entries(likelihood, prior):
     return joint.argmax(axis=1), joint.min(axis=1).sum()
 
 
-@exercise.mistake("You averaged the errors as if all observations were equally common. Weight each by p(x).")
+@exercise.mistake(
+    "Your error is a plain average over the observations. A common one should count for more than a rare one."
+)
 def plain_mean(likelihood, prior):
     joint = likelihood * prior
     return joint.argmax(axis=1), 1 - (joint.max(axis=1) / joint.sum(axis=1)).mean()
@@ -103,16 +104,12 @@ def listed_mass(joint, size):
     return 1 - sum(sum(sorted(row, reverse=True)[:size]) for row in joint)
 
 
-@exercise.family("lists of two", points=1)
-def pairs(rng):
-    observations, states = different_sizes(rng, 2, largest=4)
-    return random_joint(rng, observations, states + 2), 2
-
-
-@exercise.family("lists of any length", points=2)
+@exercise.family("lists of any length", points=3, cases=7)
 def any_length(rng):
-    states = int(rng.integers(3, 8))
-    return random_joint(rng, 4, states), int(rng.integers(1, states + 1))
+    observations, states = different_sizes(rng, 2)
+    return random_joint(rng, observations, states + 2), int(
+        rng.choice([1, states + 2, *rng.integers(2, states + 2, 2)])
+    )
 
 
 @exercise.mistake("This is the Bayes error of a single guess. A list is wrong only if none of its entries is right.")
@@ -120,12 +117,12 @@ def first_guess_only(joint, size):
     return 1 - joint.max(axis=1).sum()
 
 
-@exercise.mistake("You show the same list whatever the observation. Each x may have its own.")
+@exercise.mistake("This is the error of the best single list for all observations. Each x may have its own.")
 def one_list(joint, size):
     return np.sort(joint.sum(axis=0))[:-size].sum()
 
 
-@exercise.mistake("You listed the least probable classes. `np.sort` puts the smallest first.")
+@exercise.mistake("This is the error of the worst lists. Which end of a sorted row holds the most probable classes?")
 def wrong_end(joint, size):
     return 1 - np.sort(joint, axis=1)[:, :size].sum()
 
@@ -135,14 +132,21 @@ def hit_rate(joint, size):
     return 1 - unlisted_mass(joint, size)
 
 
-@exercise.mistake("You count only the last class on each list. The truth may be any of them: is a `:` missing?")
+@exercise.mistake("Your results are those of counting only the last class on each list. The truth may be any of them.")
 def last_entry_only(joint, size):
     return 1 - np.sort(joint, axis=1)[:, -size].sum()
 
 
+@exercise.mistake(
+    "Your error is too small where classes tie for the last place on a list. It has room for `size` only."
+)
+def ties_all_listed(joint, size):
+    return joint[joint < np.sort(joint, axis=1)[:, [-size]]].sum()
+
+
 exercise.self_check(
     "With `size` = 1 you should get the Bayes error, and with all the classes listed 0. A longer list never does "
-    "worse. Print what you keep of one row: is it `size` entries, chosen for that row?"
+    "worse. For one row, write out every possible list and its chance of failing. Does your method find the best?"
 )
 
 chapter.worked(
@@ -170,19 +174,20 @@ proof.step(
 )
 proof.step(
     "C",
-    r"$R^* = \tfrac12 \sum_x \bigl(p(x, 0) + p(x, 1)\bigr) - \tfrac12 \sum_x \lvert p(x, 0) - p(x, 1) \rvert$.",
-    r"$2 R^* = \sum_x \bigl[p(x, 0) + p(x, 1) - \lvert p(x, 1) - p(x, 0) \rvert\bigr]$.",
-    needs="AB",
+    r"At every $x$, $2 \min_k p(x, k) = p(x) - \lvert p(x, 0) - p(x, 1) \rvert$.",
+    "The smaller entry in row $x$ of the joint falls short of $p(x) / 2$ by half the distance between the two.",
+    needs="B",
 )
 proof.step(
     "D",
-    r"$\sum_x \bigl(p(x, 0) + p(x, 1)\bigr) = 1$.",
-    "The entries of the joint add up to 1.",
+    r"At every $x$, $\lvert p(x, 0) - p(x, 1) \rvert = p(x)\, \lvert g(x) \rvert$.",
+    r"The two entries in row $x$ of the joint are $p(x)\, \lvert g(x) \rvert$ apart.",
 )
 proof.step(
     "E",
-    r"At every $x$, $\lvert p(x, 0) - p(x, 1) \rvert = p(x)\, \lvert g(x) \rvert$.",
-    r"The two entries in row $x$ of the joint are $p(x)\, \lvert g(x) \rvert$ apart.",
+    r"At every $x$, $2 \min_k p(x, k) = p(x) - p(x)\, \lvert g(x) \rvert$.",
+    r"The smaller entry in row $x$ of the joint is the fraction $\tfrac12 (1 - \lvert g(x) \rvert)$ of $p(x)$.",
+    needs="B",
 )
 proof.false_step(
     r"$\sum_x \min\bigl(p(x, 0), p(x, 1)\bigr) = \min\bigl(p(0), p(1)\bigr)$.",
@@ -193,9 +198,9 @@ proof.false_step(
     ],
 )
 proof.false_step(
-    r"$\sum_x \lvert p(x, 0) - p(x, 1) \rvert = \lvert p(0) - p(1) \rvert$.",
-    r"$2 R^* = \sum_x \bigl(p(x, 0) + p(x, 1)\bigr) - \bigl\lvert \sum_x \bigl(p(x, 0) - p(x, 1)\bigr) \bigr\rvert$.",
-    flaws=["an absolute value cannot be taken outside a sum, where differences of opposite signs would cancel."],
+    r"At every $x$, $2 \min_k p(x, k) = 1 - \lvert p(x, 0) - p(x, 1) \rvert$.",
+    r"The smaller entry in row $x$ of the joint falls short of $\tfrac12$ by half the distance between the two.",
+    flaws=["this has the two entries of a row adding up to 1. They add up to p(x)."],
 )
 proof.false_step(
     r"Any two numbers have $\min(u, v) = \tfrac12 \lvert u + v \rvert - \tfrac12 (u - v)$.",
@@ -207,10 +212,10 @@ proof.false_step(
 )
 proof.false_step(
     r"At every $x$, $\lvert p(x \mid 0) - p(x \mid 1) \rvert = \lvert g(x) \rvert$.",
-    "The two entries in each row of the joint add up to 1.",
+    r"The smaller entry in row $x$ of the joint is the fraction $\tfrac12 (1 - g(x))$ of $p(x)$.",
     flaws=[
         "g compares the posteriors, not the likelihoods.",
-        "they add up to p(x). It is the posteriors that add up to 1.",
+        "that is the entry of class 1, which is the larger where g is negative.",
     ],
 )
 
@@ -219,7 +224,8 @@ chapter.worked(
     minutes=10,
     idea=r"""
     Start from the Bayes error as a sum of minima (<<A>>), and write each minimum as half a sum less half a distance
-    (<<B>> and <<C>>). The sums add up to 1 (<<D>>), and each distance is $p(x)\, \lvert g(x) \rvert$ (<<E>>).
+    (<<B>> and <<C>>). Each distance is $p(x)\, \lvert g(x) \rvert$ (<<D>>), which gives <<E>>. Add over $x$, and use
+    that the $p(x)$ sum to 1.
     """,
 )
 
@@ -373,7 +379,7 @@ def to_four_places(means, sds, prior):
     return Close(np.array(by_completed_square(means, sds, prior)), atol=1e-4)
 
 
-def two_normal_classes(rng, narrow_priors, gaps, near_zero=0.5):
+def two_normal_classes(rng, narrow_priors, gaps):
     """In either order, and never near tangency. The prior of the narrower class is drawn in hundredths."""
     while True:
         narrow, weight = rng.integers(2, 7) / 4, rng.integers(*narrow_priors) / 100
@@ -383,13 +389,13 @@ def two_normal_classes(rng, narrow_priors, gaps, near_zero=0.5):
         if abs(c - b * b / (4 * a)) > 0.05:
             order = rng.permutation(2)
             # Other units take the classes beyond any fixed range that an answer may search.
-            origin, unit = (0, 1) if rng.random() < near_zero else (rng.choice([-500, 500, 2000]), 20)
+            origin, unit = (0, 1) if rng.random() < 0.5 else (rng.choice([-500, 2000, 50_000]), 20)
             return origin + unit * means[order], unit * sds[order], prior[order]
 
 
-@exercise.family("unequal spreads", points=0.5, cases=3)
+@exercise.family("unequal spreads", points=0.5, cases=4)
 def unequal_spreads(rng):
-    return two_normal_classes(rng, (45, 80), (0, 9))
+    return two_normal_classes(rng, (45, 80), (0, 9) if rng.random() < 0.6 else (400, 800))
 
 
 @exercise.family("equal spreads", points=0.25, cases=3)
@@ -408,17 +414,30 @@ def nearer_root(means, sds, prior):
     return sorted(by_completed_square(means, sds, prior), key=lambda x: abs(x - means.mean()))[:1]
 
 
-@exercise.mistake("The factor 1/σ of each density is missing. It cancels only when the spreads are equal.")
+@exercise.mistake("You miss a boundary that lies far out in a tail. No range that you could search is sure to hold it.")
+def near_the_means(means, sds, prior):
+    return [
+        x
+        for x in by_completed_square(means, sds, prior)
+        if means.min() - 10 * sds.max() < x < means.max() + 10 * sds.max()
+    ]
+
+
+@exercise.mistake(
+    "Your boundaries are those of densities without their factor 1/σ. It cancels only when the spreads are equal."
+)
 def heights_left_out(means, sds, prior):
     return by_completed_square(means, sds, prior * sds)
 
 
-@exercise.mistake("The factor in front of each density is 1/σ, and you have 1/σ². Only the exponent has the variance.")
+@exercise.mistake(
+    "Your boundaries are those of densities with the factor 1/σ² in front. It should be 1/σ: check the term with log σ."
+)
 def heights_squared(means, sds, prior):
     return by_completed_square(means, sds, prior / sds)
 
 
-@exercise.mistake("You treated `sds` as variances. They are standard deviations.")
+@exercise.mistake("Your results are those for variances equal to `sds`. It holds standard deviations.")
 def sds_as_variances(means, sds, prior):
     return by_completed_square(means, np.sqrt(sds), prior)
 
@@ -429,7 +448,7 @@ def prior_left_out(means, sds, prior):
 
 
 @exercise.mistake(
-    "You took the square root of a negative number. If the curves never cross, return an empty list.",
+    "Where the curves never cross you return NaN, as the root of a negative number is. Return an empty list.",
     family="the narrow class is rare",
 )
 def root_of_a_negative(means, sds, prior):
@@ -441,12 +460,14 @@ def class_0_is_wide(means, sds, prior):
     return by_completed_square(means, sds, prior) if sds[0] >= sds[1] else []
 
 
-@exercise.mistake("These are the right boundaries, in falling order. Sort them.")
+@exercise.mistake("These are the right boundaries, but sometimes in falling order. Sort them.")
 def not_sorted(means, sds, prior):
     return by_completed_square(means, sds, prior)[:: -1 if sds[0] < sds[1] else 1]
 
 
-@exercise.mistake("Your boundaries come in the order that `np.roots` gives, which need not be rising. Sort them.")
+@exercise.mistake(
+    "These are the right boundaries, but with the one farther from 0 first, as from `np.roots`. Sort them."
+)
 def farthest_first(means, sds, prior):
     return sorted(by_completed_square(means, sds, prior), key=abs, reverse=True)
 
@@ -471,133 +492,127 @@ chapter.worked(
 exercise = chapter.function("one_cut_error")
 
 
-def left_masses(means, sds, prior, cut):
-    return [prior[k] * math.erfc((means[k] - cut) / (sds[k] * math.sqrt(2))) / 2 for k in (0, 1)]
+@exercise.answer
+def least_of_three_areas(means, sds, prior):
+    cuts = bdt.gaussian_boundaries(means, sds, prior, bdt.zero_one_loss(2))
+    if len(cuts) == 0:
+        return 0.0
+    low, high = (cuts[0] - means) / sds, (cuts[1] - means) / sds  # the crossings in standard units, for each class
+    left, right = prior * bdt.normal_cdf(low), prior * bdt.normal_cdf(-high)
+    middle = prior - left - right
+    # On each stretch one curve is the higher throughout, so the area between them is a difference of two masses.
+    return min(abs(masses[0] - masses[1]) for masses in (left, middle, right))
 
 
-def cut_errors(means, sds, prior, cuts):
-    """With class 0 on the left of each cut."""
-    return [prior[0] - zero + one for zero, one in (left_masses(means, sds, prior, cut) for cut in cuts)]
+def areas_between(means, sds, prior):
+    """Left of the crossings, between them, and right of them. All are 0 if there are no crossings."""
+    cuts = by_completed_square(means, sds, prior)
+    if not cuts:
+        return 0.0, 0.0, 0.0
+
+    def lead(cut, side):
+        tails = [prior[k] * math.erfc(side * (cut - means[k]) / (sds[k] * math.sqrt(2))) / 2 for k in (0, 1)]
+        return tails[0] - tails[1]
+
+    left, right = lead(cuts[0], -1), lead(cuts[1], 1)
+    return abs(left), abs(prior[0] - prior[1] - left - right), abs(right)
 
 
 @exercise.answer
-def at_each_crossing(means, sds, prior):
-    loss = bdt.zero_one_loss(2)
-    # Always naming one class errs on the whole of the other.
-    errors = [prior[0], prior[1]]
-    for cut in bdt.gaussian_boundaries(means, sds, prior, loss):
-        error = bdt.gaussian_risk(means, sds, prior, loss, [cut], [0, 1])
-        # The other way round, every right answer becomes wrong and every wrong one right.
-        errors += [error, 1 - error]
-    return min(errors)
-
-
-@exercise.answer
-def over_candidates(means, sds, prior):
-    errors = cut_errors(means, sds, prior, [*by_completed_square(means, sds, prior), math.inf])
-    return min(min(errors), 1 - max(errors))
-
-
-@exercise.answer
-def over_a_grid(means, sds, prior):
-    cuts = means[sds.argmin()] + sds.min() * np.r_[-1000, np.linspace(-6, 6, 801), 1000]
-    errors = prior @ bdt.normal_cdf([(means[0] - cuts) / sds[0], (cuts - means[1]) / sds[1]])
-    return np.minimum(errors, 1 - errors).min()
+def without_the_library(means, sds, prior):
+    return min(areas_between(means, sds, prior))
 
 
 @exercise.accept
 def to_a_ten_thousandth(means, sds, prior):
-    return Close(over_candidates(means, sds, prior), atol=1e-4)
+    return Close(without_the_library(means, sds, prior), rtol=1e-4, atol=0)
 
 
-@exercise.family("the narrow class is common", points=2, cases=4)
-def common_and_narrow(rng):
-    return two_normal_classes(rng, (50, 75), (1, 7))
+@exercise.family("classes that overlap, and classes far apart", points=4, cases=11)
+def overlapping_or_apart(rng):
+    """Apart, the far crossing is 9 to 14 of the wider deviations out, and the area beyond it is lost in rounding."""
+    if rng.random() < 0.35:
+        means, sds, prior = two_normal_classes(rng, (20, 75), (1, 2))
+        means[1] = means[0] + rng.choice([-1, 1]) * rng.integers(9, 15) * np.ptp(sds)
+        return means, sds, prior
+    return two_normal_classes(rng, (20, 45) if rng.random() < 0.8 else (45, 75), (0, 4))
 
 
-@exercise.family("the narrow class is less common", points=2, cases=4)
-def less_common(rng):
-    return two_normal_classes(rng, (25, 45), (0, 5), near_zero=0)
-
-
-@exercise.mistake("This is the Bayes error, which needs both boundaries. You have only one cut.")
-def both_cuts(means, sds, prior):
-    cuts = by_completed_square(means, sds, prior)
-    if not cuts:
-        return min(prior)
-    first, second = cut_errors(means, sds, prior, cuts)
-    return prior[sds.argmin()] - abs(first - second)
-
-
-@exercise.mistake("You always put class 0 on the left. Either class may have the left side.")
-def one_way_round(means, sds, prior):
-    return min(*cut_errors(means, sds, prior, by_completed_square(means, sds, prior)), *prior)
-
-
-@exercise.mistake("You tried only one crossing. Both are candidates, and either may be the better.")
-def right_crossing_only(means, sds, prior):
-    errors = cut_errors(means, sds, prior, [*by_completed_square(means, sds, prior)[1:], math.inf])
-    return min(min(errors), 1 - max(errors))
+def lost_in_rounding(means, sds, prior):
+    return Close(0.0)
 
 
 @exercise.mistake(
-    "The best crossing can be worse than no cut at all. Compare it with always naming the commoner class.",
-    family="the narrow class is less common",
+    "You are right except where the answer is tiny, and there yours is 0 or noise. "
+    "No difference of two ordinary numbers can be so small: find the area itself.",
+    like=lost_in_rounding,
+)
+def errors_subtracted(means, sds, prior):
+    return round(without_the_library(means, sds, prior), 14)
+
+
+@exercise.mistake(
+    "A tiny area comes out right in a left tail, but is lost in a right one. Rounding destroys 1 − Φ(z).",
+    like=lost_in_rounding,
+)
+def one_minus_phi(means, sds, prior):
+    left, middle, right = areas_between(means, sds, prior)
+    return min(left, middle, round(right, 14))
+
+
+@exercise.mistake("This is the sorter's whole error. Only its excess over the Bayes error is removable.")
+def nothing_taken_off(means, sds, prior):
+    left, middle, right = areas_between(means, sds, prior)
+    return prior[sds.argmin()] - middle + min(left, middle, right)
+
+
+@exercise.mistake("Your results are those of never cutting at the left crossing. Either crossing may be the better.")
+def right_crossing_only(means, sds, prior):
+    return min(areas_between(means, sds, prior)[:2])
+
+
+@exercise.mistake("Your results are those of never cutting at the right crossing. Either crossing may be the better.")
+def left_crossing_only(means, sds, prior):
+    return min(areas_between(means, sds, prior)[1:])
+
+
+@exercise.mistake(
+    "Your results are those of always cutting at the better crossing. Naming one class everywhere can beat that."
 )
 def crossings_only(means, sds, prior):
-    errors = cut_errors(means, sds, prior, by_completed_square(means, sds, prior) or [math.inf])
-    return min(min(errors), 1 - max(errors))
+    return min(areas_between(means, sds, prior)[::2])
 
 
-@exercise.mistake(
-    "This is the error of always naming the commoner class. A cut can do better, even if the other class is rarer.",
-    family="the narrow class is less common",
-)
-def never_cuts(means, sds, prior):
-    return min(prior)
+@exercise.mistake("Where the curves never cross, you return the whole error. How much of it is removable?")
+def whole_error_without_crossings(means, sds, prior):
+    return without_the_library(means, sds, prior) or min(prior)
 
 
-@exercise.mistake(
-    "You find no useful cut when the classes lie far from 0. The best cut need not be in any fixed range."
-)
-def fixed_range(means, sds, prior):
-    cuts = [cut for cut in by_completed_square(means, sds, prior) if abs(cut) <= 10]
-    errors = cut_errors(means, sds, prior, [*cuts, math.inf])
-    return min(min(errors), 1 - max(errors))
-
-
-@exercise.mistake("You used variances where standard deviations belong. Pass `sds` on as it is, without squaring.")
-def spreads_squared(means, sds, prior):
-    return over_candidates(means, sds**2, prior)
-
-
-@exercise.mistake("You read `sds` as variances. It holds standard deviations already, so take no square root.")
+@exercise.mistake("Your results are those for variances equal to `sds`. It holds standard deviations.")
 def spreads_rooted(means, sds, prior):
-    return over_candidates(means, np.sqrt(sds), prior)
-
-
-@exercise.mistake(
-    "Your cuts are right, but inside `Phi` you divided by the variance. Divide by the standard deviation."
-)
-def standardized_by_variance(means, sds, prior):
-    errors = cut_errors(means, sds**2, prior, [*by_completed_square(means, sds, prior), math.inf])
-    return min(min(errors), 1 - max(errors))
+    return without_the_library(means, np.sqrt(sds), prior)
 
 
 exercise.self_check(
-    "The result lies between the Bayes error and the smaller prior. Exchanging the classes, or negating both "
-    "means, should change nothing. Plot the error against the threshold, both ways round: is your result the "
-    "lowest that either curve comes?"
+    "The result is 0 just when MAP itself needs at most one cut. Exchanging the classes, or negating both means, "
+    "should change nothing, even in a tiny result. Where the classes overlap well, plot the error against the "
+    "threshold, both ways round: does the lowest point exceed the Bayes error by your result?"
 )
 
 chapter.worked(
     "one_cut_error",
-    minutes=30,
+    minutes=35,
     idea=r"""
-    If the error $e(t)$ has its least value at a finite $t$, then $e'(t) = 0$ there, so $t$ is a crossing of the
-    joints. Otherwise it is approached as $t \to \pm\infty$, where the sorter always names one class. The same holds
-    with the sides swapped. That leaves at most six candidates: two crossings, each either way round, and the two
-    constant classifiers.
+    If the curves never cross, MAP names one class always, and the sorter can do the same. Otherwise the two crossings
+    part the line into three stretches, and MAP gives the middle one to the narrow class.
+
+    If the error $e(t)$ is least at a finite $t$, then $e'(t) = 0$ there, so $t$ is a crossing. Otherwise the best
+    setting names one class always. The same holds with the sides swapped. So a best setting gives each stretch wholly
+    to one class, and with only one cut it must disagree with MAP on at least one. It can do so on just one, and on
+    whichever we like: a cut gives up the tail beyond the other crossing, and no cut gives up the middle.
+
+    By Theorem 6.3, giving up a stretch costs the area between the curves there. The answer is the least of the three
+    areas. Compute a right tail as $\Phi(-z)$, since rounding destroys $1 - \Phi(z)$.
     """,
 )
 
@@ -712,25 +727,24 @@ def cut_by_cut(joint, cuts):
     return 1 - best[-1].max()
 
 
-def patchy_joint(rng, observations, states, runs=(1, 4)):
-    """Runs of rows favour one class or another. Short runs make more good cuts than are allowed, long ones fewer."""
+def patchy_joint(rng, observations, states):
+    """Short runs of rows lean towards one class or another, which makes many good cuts."""
     weights = rng.uniform(0, 1, size=(observations, states))
-    favoured = np.repeat(rng.integers(states, size=observations), rng.integers(*runs, size=observations))
+    favoured = np.repeat(rng.integers(states, size=observations), rng.integers(1, 4, size=observations))
     weights[np.arange(observations), favoured[:observations]] += rng.uniform(1, 4, size=observations)
-    return rng.multinomial(1000, weights.ravel() / weights.sum()).reshape(weights.shape) / 1000
+    # In some blocks one class leads by too little to be worth a cut, and hides where the others change places.
+    hidden = np.repeat(rng.random(observations) < 0.3, 3)[:observations]
+    weights[hidden, rng.integers(states)] = weights[hidden].max(axis=1) + 0.3
+    # An end row is often worth a cut of its own.
+    weights[[0, -1], rng.integers(states, size=2)] += 5
+    return rng.multinomial(10_000, weights.ravel() / weights.sum()).reshape(weights.shape) / 10_000
 
 
-@exercise.family("up to eight observations", points=2, cases=4)
-def short_scale(rng):
-    observations, states = rng.integers(5, 9), rng.integers(2, 4)
-    if rng.random() < 0.4:
-        return patchy_joint(rng, observations, states, runs=(4, 7)), int(rng.integers(4, observations + 1))
-    return patchy_joint(rng, observations, states), int(rng.integers(0, 4))
-
-
-@exercise.family("fifty observations", points=3, cases=3)
-def long_scale(rng):
-    return patchy_joint(rng, 50, 3, runs=(10, 25) if rng.random() < 0.35 else (1, 4)), int(rng.integers(7, 11))
+@exercise.family("short and long tables, with any number of cuts", points=5, cases=9)
+def short_or_long(rng):
+    if rng.random() < 0.33:
+        return patchy_joint(rng, 50, 3), int(rng.integers(8, 11))
+    return patchy_joint(rng, rng.integers(2, 8), rng.integers(2, 4)), int(rng.choice([0, 0, 0, 1, 2, 7, 8, 10]))
 
 
 @exercise.mistake("This is the Bayes error, which may need a cut after every row. Only `cuts` are allowed.")
@@ -738,14 +752,14 @@ def unlimited(joint, cuts):
     return 1 - joint.max(axis=1).sum()
 
 
-@exercise.mistake("You are one cut short: c cuts make c + 1 stretches.")
+@exercise.mistake("Your results are those for one cut fewer than `cuts`. With c cuts there can be c + 1 stretches.")
 def one_short(joint, cuts):
     return cut_by_cut(joint, max(cuts - 1, 0))
 
 
 @exercise.mistake(
-    "You added the best cut one at a time. Two cuts that enclose a patch may each be worthless alone.",
-    family="fifty observations",
+    "Your results are those of adding the best cut one at a time. Two cuts that enclose a patch may each be "
+    "worthless alone."
 )
 def greedy(joint, cuts):
     masses, places = stretch_masses(joint), np.arange(len(joint) + 1)
@@ -758,7 +772,7 @@ def greedy(joint, cuts):
     return 1 - masses[edges[:-1], edges[1:]].sum()
 
 
-@exercise.mistake("Your machine changes its decision exactly `cuts` times. It may leave some cuts unused.")
+@exercise.mistake("Your results are those of changing the decision exactly `cuts` times. Some cuts may be left unused.")
 def every_cut_used(joint, cuts):
     totals = joint.cumsum(axis=0)
     best = totals
@@ -769,12 +783,17 @@ def every_cut_used(joint, cuts):
     return 1 - best[-1].max()
 
 
+@exercise.mistake("You are right except when `cuts` is 0, where you still make one.")
+def at_least_one_cut(joint, cuts):
+    return cut_by_cut(joint, max(cuts, 1))
+
+
 @exercise.mistake(
-    "Your machine leaves at most one cut unused. The best one may need far fewer than `cuts`, or none.",
-    family="fifty observations",
+    "Your results are those of cutting only where MAP changes its decision. A best cut may lie elsewhere."
 )
-def one_cut_spare(joint, cuts):
-    return min(every_cut_used(joint, cuts), every_cut_used(joint, max(cuts - 1, 0)))
+def where_map_changes(joint, cuts):
+    starts = np.flatnonzero(np.diff(joint.argmax(axis=1), prepend=-1))
+    return cut_by_cut(np.add.reduceat(joint, starts), cuts)
 
 
 exercise.self_check(

@@ -31,16 +31,17 @@ def state_by_state(counts, prior, loss):
 
 def study(rng, states, decisions):
     counts = 5 * rng.integers(1, 20, size=(states, decisions))
-    return counts, random_distribution(rng, states), random_loss(rng, states, decisions)
+    counts[rng.integers(states), rng.integers(decisions)] = 0
+    return counts, random_distribution(rng, states), random_loss(rng, states, decisions) - 4
 
 
-@exercise.family("as many decisions as states", points=2)
+@exercise.family("as many decisions as states", points=2, cases=4)
 def square_study(rng):
     size = rng.integers(2, 4)
     return study(rng, size, size)
 
 
-@exercise.family("other shapes", points=1)
+@exercise.family("other shapes", points=1, cases=3)
 def oblong_study(rng):
     return study(rng, *different_sizes(rng, 2))
 
@@ -50,12 +51,16 @@ def in_the_study(counts, prior, loss):
     return np.sum(counts * loss) / counts.sum()
 
 
-@exercise.mistake("The study's own shares of the states are still in your result. First divide each row by its sum.")
+@exercise.mistake(
+    "Your result uses `prior`, but still depends on how many people in each state the study chose to recruit."
+)
 def two_priors(counts, prior, loss):
     return prior @ (counts * loss).sum(axis=1) / counts.sum()
 
 
-@exercise.mistake("You divided by the sums of the columns. What carries over is p(d | k), so each row must sum to 1.")
+@exercise.mistake(
+    "Your result treats p(k | d) as the same in the study and the clinic. It changes with the mix of patients."
+)
 def by_columns(counts, prior, loss):
     return prior @ (counts / counts.sum(axis=0) * loss).sum(axis=1)
 
@@ -66,8 +71,8 @@ def transposed_loss(counts, prior, loss):
 
 
 exercise.self_check(
-    "Multiplying one row of `counts` by 10 should change nothing. If every loss is 1 the result is 1, and if "
-    "`prior` has the study's own shares it is the study's average loss."
+    "If every loss is 1 the result is 1, and if `prior` has the study's own shares it is the study's average loss. "
+    "Imagine 1,000 people at the clinic: how many are in each state, and what happens to them?"
 )
 
 chapter.worked(
@@ -96,7 +101,7 @@ def treatment_numbers(rng):
         "treatment": int(rng.integers(4, 16)),
         "cure": rng.integers(6, 10) / 10,
         "illness": 10 * int(rng.integers(6, 13)),
-        "prevalence": float(rng.choice([0.01, 0.02, 0.04, 0.05])),
+        "prevalence": float(rng.choice([0.03, 0.04, 0.05, 0.08, 0.1])),
     }
 
 
@@ -132,19 +137,25 @@ def by_what_treating_buys(visit, treatment, cure, illness, prevalence):
 
 
 @exercise.mistake(
-    "You took `illness` and `treatment` for the two regrets. A sick patient who is treated costs something too."
+    "Your numbers are those for the regrets `illness` and `treatment`. A sick patient who is treated costs something "
+    "too."
 )
 def costs_as_regrets(prevalence, **costs):
     threshold = costs["treatment"] / (costs["treatment"] + costs["illness"])
     return results_at(threshold, treatment_table(**costs), prevalence)
 
 
-@exercise.mistake("Your treatment always works. A sick patient who is treated may stay sick, and cost `illness` too.")
+@exercise.mistake(
+    "Your numbers are those for a treatment that always works. A sick patient who is treated may stay sick, and cost "
+    "`illness` too."
+)
 def always_cured(cure, **rest):
     return by_regrets(cure=1, **rest)
 
 
-@exercise.mistake("You left out `visit`. It does not move the threshold, but it is part of every loss.")
+@exercise.mistake(
+    "Your partial risk is too small by `visit`. That does not move the threshold, but it is part of every loss."
+)
 def visit_left_out(visit, **rest):
     return by_regrets(visit=0, **rest)
 
@@ -155,7 +166,10 @@ def diagonal_ignored(prevalence, **costs):
     return results_at(loss[1, 0] / (loss[1, 0] + loss[0, 1]), loss, prevalence)
 
 
-@exercise.mistake("The two errors are swapped. The dearer a miss, the lower the posterior at which we treat.")
+@exercise.mistake(
+    "Your threshold is 1 minus the right one, as if the two errors were swapped. The dearer a miss, the lower the "
+    "posterior at which we treat."
+)
 def errors_swapped(prevalence, **costs):
     loss = treatment_table(**costs)
     miss, alarm = miss_and_alarm(loss)
@@ -169,9 +183,20 @@ def odds_for_probability(prevalence, **costs):
     return results_at(alarm / miss, loss, prevalence)
 
 
-@exercise.mistake("The prior odds are upside down. The rarer the disease, the stronger the evidence must be.")
+@exercise.mistake(
+    "Your ratio is the one for prior odds that are upside down. The rarer the disease, the stronger the evidence "
+    "must be."
+)
 def prior_inverted(prevalence, **costs):
     return by_regrets(1 - prevalence, **costs)
+
+
+@exercise.mistake(
+    "Your ratio is the threshold over the prevalence. A likelihood ratio multiplies odds, not probabilities."
+)
+def probabilities_for_odds(prevalence, **costs):
+    right = by_regrets(prevalence, **costs)
+    return right | {"ratio": right["threshold"] / prevalence}
 
 
 @exercise.working
@@ -262,7 +287,8 @@ def as_cheap_as_allowed(loss):
     mistake=lambda loss: {"loss": loss.T},
 )
 def impossible_class_wins(posterior, loss):
-    return (posterior @ loss).argmin() == posterior.argmin()
+    risks = posterior @ loss
+    return risks[posterior.argmin()] <= risks.min() + 1e-9
 
 
 @exercise.requires(
@@ -320,16 +346,11 @@ def any_best(posterior, utility):
     return AnyOptimal(bdt.optimal_decisions(posterior, -utility))
 
 
-@exercise.family("as many decisions as states", points=0.5)
-def square_utility(rng):
-    size = rng.integers(2, 4)
-    return random_rows(rng, 5, size), random_loss(rng, size, size) - 8
-
-
-@exercise.family("other shapes", points=0.5)
-def oblong_utility(rng):
-    states, decisions = different_sizes(rng, 2)
-    return random_rows(rng, 6, states), random_loss(rng, states, decisions) - 8
+@exercise.family("tables of any shape and sign", points=1, cases=7)
+def any_utility(rng):
+    states, decisions = different_sizes(rng, 2) if rng.random() < 0.5 else [rng.integers(2, 4)] * 2
+    utility = random_loss(rng, states, decisions) - rng.choice([8, 40])
+    return random_rows(rng, 6, states), utility / rng.choice([1, 10_000])
 
 
 @exercise.mistake("These are the worst decisions. A utility is to be maximized.")
@@ -342,7 +363,7 @@ def likeliest_state(posterior, utility):
     return np.argmax(posterior, axis=1)
 
 
-@exercise.mistake("You acted as if the likeliest state were certain. Average the utilities over all the states.")
+@exercise.mistake("These decisions would be best if the likeliest state were certain. The other states count too.")
 def as_if_certain(posterior, utility):
     return utility.argmax(axis=1)[posterior.argmax(axis=1)]
 
@@ -392,9 +413,12 @@ proof.step(
     needs="BC",
 )
 proof.false_step(
-    r"The sum $\sum_k p(k \mid x)\, c(x, k)$ is the same at every $x$.",
-    "The mean of the fee under the posterior does not depend on the observation.",
-    flaws=["both the fees and the posterior change with x. What the mean does not depend on is the decision."],
+    r"A strategy $q$ minimizes $R'(q)$ exactly when each $q(x)$ minimizes $R'(x, d) - R(x, d)$.",
+    "The new risk is least exactly when its largest term is least.",
+    flaws=[
+        "where the stakes are below 1, this difference is least for the worst decision.",
+        "the risk is a sum, so a poor decision in a small term still raises it.",
+    ],
 )
 proof.false_step(
     r"Any two strategies have $R'(q_1) \le R'(q_2)$ exactly when $R(q_1) \le R(q_2)$.",
@@ -410,11 +434,11 @@ proof.false_step(
     ],
 )
 proof.false_step(
-    "Any two decisions have $R'(x, d) - R'(x, e) = R(x, d) - R(x, e)$.",
-    "The ratio of two decisions' partial risks at $x$ is the same as it was before.",
+    r"The minimizers of $R'(q)$ are the $q$ with every $q(x) \in \operatorname{argmin}_d \sum_k p(k)\, W(k, d)$.",
+    "The new risk is least exactly when the decision taken at the highest stakes has the least old partial risk.",
     flaws=[
-        "the fees cancel in a difference, but the stakes do not.",
-        "the stakes would cancel in a ratio, but the fees do not.",
+        "this averages under the prior, and so takes no notice of the observation.",
+        "all the stakes are positive, so the decisions at the other observations count too.",
     ],
 )
 proof.false_step(
@@ -462,45 +486,52 @@ def a_table_each(bad, amounts, interest, recovery, fee):
 
 
 def applicants(rng):
-    bad, amounts = rng.integers(1, 30, size=6) / 50, 100.0 * rng.choice([2, 5, 10, 20, 50], size=6)
-    bad[rng.integers(6)] = rng.integers(1, 4) / 50
-    return bad, amounts, rng.integers(2, 6) / 20, rng.integers(2, 7) / 10
+    bad, amounts = rng.integers(0, 51, size=7) / 50, 100 * rng.choice([2, 5, 10, 20, 50], size=7)
+    bad[:3] = rng.integers(0, 15, size=3) / 50
+    return rng.permutation(bad), amounts, rng.integers(2, 11) / 20, rng.choice([0, 0.2, 0.4, 0.7, 0.8, 0.9])
 
 
-@exercise.family("no fee", points=2)
-def without_fee(rng):
-    return *applicants(rng), 0.0
-
-
-@exercise.family("a fee for each loan", points=2)
+@exercise.family("loans large and small, safe and risky", points=4, cases=8)
 def with_fee(rng):
-    return *applicants(rng), 10.0 * rng.integers(3, 9)
+    return *applicants(rng), float(rng.choice([0, 30, 50, 80, 120]))
 
 
-@exercise.mistake("You lend to everyone who will probably repay. A default costs more than a repayment earns.")
+@exercise.mistake(
+    "Your total is that of lending to everyone who will probably repay. A default and a repayment need not weigh the "
+    "same."
+)
 def probably_good(bad, amounts, interest, recovery, fee):
     return expected_gains(bad, amounts, interest, recovery, fee)[bad < 0.5].sum()
 
 
-@exercise.mistake("On a bad loan the bank gets `recovery` of the amount back, and loses the rest.")
+@exercise.mistake(
+    "You leave out the profitable loans that will probably default. With a high `recovery`, there are some."
+)
+def never_probably_bad(bad, amounts, interest, recovery, fee):
+    return positive_gains(bad[bad <= 0.5], amounts[bad <= 0.5], interest, recovery, fee)
+
+
+@exercise.mistake(
+    "Your total is that of a bank that loses the fraction `recovery` of a bad loan. That is what it gets back."
+)
 def recovery_as_loss(bad, amounts, interest, recovery, fee):
     return positive_gains(bad, amounts, interest, 1 - recovery, fee)
 
 
-@exercise.mistake("Your bank earns interest on bad loans too. Weight the interest by the probability of repayment.")
+@exercise.mistake("Your total is that of a bank that earns interest on bad loans too.")
 def interest_from_all(bad, amounts, interest, recovery, fee):
     return np.maximum(amounts * (interest - bad * (1 - recovery)) - fee, 0).sum()
 
 
 @exercise.mistake(
-    "You used one threshold for all applicants. With a fee, a small loan has to be safer than a large one.",
-    family="a fee for each loan",
+    "Your total is that of one threshold for all, which takes no notice of the fee. With a fee, a small loan has to "
+    "be safer than a large one."
 )
 def one_threshold(bad, amounts, interest, recovery, fee):
     return expected_gains(bad, amounts, interest, recovery, fee)[bad < interest / (interest + 1 - recovery)].sum()
 
 
-@exercise.mistake("You charged the fee for refused loans too.", family="a fee for each loan")
+@exercise.mistake("Your total is short by one fee for each refusal. A refusal costs nothing.")
 def fee_for_all(bad, amounts, interest, recovery, fee):
     return positive_gains(bad, amounts, interest, recovery, 0) - fee * len(bad)
 
@@ -567,27 +598,14 @@ def any_best_threshold(scores, states, loss):
     return Each([OneOf([Close(float(t)) for t in best]), Close(float(averages.min()))])
 
 
-def error_costs(rng):
-    miss, alarm = rng.choice(np.arange(2, 10), 2, replace=False)
-    return np.array([[rng.integers(2), miss], [alarm, rng.integers(2)]], dtype=float)
-
-
-@exercise.family("all scores differ", points=0.5, cases=4)
-def distinct_scores(rng):
-    scores = (1 + rng.permutation(19)[:8]) / 20
-    return scores, (rng.random(8) > scores).astype(int), error_costs(rng)
-
-
-@exercise.family("equal scores", points=0.25, cases=4)
-def equal_scores(rng):
-    scores = rng.integers(1, 5, size=10) / 5
-    return scores, (rng.random(10) > scores).astype(int), error_costs(rng)
-
-
-@exercise.family("scores that mislead", points=0.25, cases=4)
-def misleading_scores(rng):
-    scores = (1 + rng.permutation(19)[:8]) / 20
-    return scores, (rng.random(8) < scores).astype(int), error_costs(rng)
+@exercise.family("scores that help or mislead, some of them equal", points=1, cases=9)
+def scored_cases(rng):
+    ranks, states = rng.integers(1, 7, size=9), np.zeros(9, dtype=int)
+    while not np.ptp(states):
+        states = (7 * rng.random(9) > ranks).astype(int)
+    scores = (rng.choice([-1, 1], p=[0.35, 0.65]) * ranks + rng.choice([-8, 0, 8])) / rng.choice([0.1, 10, 10_000])
+    regrets = rng.choice(np.arange(2.0, 10), 2, replace=False) * (1 - np.eye(2))
+    return scores, states, regrets + rng.integers(-6, 7, size=(2, 1))
 
 
 @exercise.mistake("This suits the transposed loss. A miss is `loss[0, 1]`: state 0, decision 1.")
@@ -595,14 +613,18 @@ def transposed_costs(scores, states, loss):
     return try_each(scores, states, loss.T)
 
 
-@exercise.mistake("You decide 1 at high scores. Here a high score speaks for state 0.")
+@exercise.mistake("Your results are those for a loss with zeros on its diagonal. Right decisions have losses here too.")
+def diagonal_dropped(scores, states, loss):
+    return try_each(scores, states, loss * (1 - np.eye(2)))
+
+
+@exercise.mistake("Your results are those of deciding 1 at high scores. Here a high score speaks for state 0.")
 def high_means_one(scores, states, loss):
     return try_each(scores, states, loss[:, ::-1])
 
 
 @exercise.mistake(
-    "You cut the sorted cases between two equal scores. No threshold can: equal scores get the same decision.",
-    family="equal scores",
+    "Your results are those of cutting the sorted cases between two equal scores. No threshold can do that."
 )
 def cuts_ties(scores, states, loss):
     order = np.argsort(-scores, kind="stable")
@@ -610,14 +632,12 @@ def cuts_ties(scores, states, loss):
     return [np.inf, *scores[order]][changes.argmin()], (loss[states, 1].sum() + changes.min()) / len(scores)
 
 
-@exercise.mistake("You never tried `np.inf`. It may be best to decide 1 for every case.", family="scores that mislead")
+@exercise.mistake("You never return `np.inf`. It may be best to decide 1 for every case.")
 def flags_something(scores, states, loss):
     return best_among(np.unique(scores), scores, states, loss)
 
 
-@exercise.mistake(
-    "You never tried the lowest score. It may be best to decide 0 for every case.", family="scores that mislead"
-)
+@exercise.mistake("You never return the lowest score. It may be best to decide 0 for every case.")
 def spares_something(scores, states, loss):
     return best_among([*np.unique(scores)[1:], np.inf], scores, states, loss)
 
@@ -688,6 +708,7 @@ def expert(rng, states, decisions, cases):
     """Beliefs, an expert's decisions on them, and the loss with an entry hidden in a column that was used."""
     posterior, loss = random_rows(rng, cases, states), random_loss(rng, states, decisions)
     loss[np.arange(states), rng.permutation(states) % decisions] -= 12
+    loss *= rng.choice([1, 100])
     chosen = np.argmin(posterior @ loss, axis=1)
     k, d = int(rng.integers(states)), int(rng.choice(chosen))
     loss[k, d] = np.nan
@@ -711,32 +732,39 @@ def one_sided_expert(rng):
     return posterior[kept], chosen[kept], loss, k, d
 
 
-@exercise.mistake("You kept the loosest bounds. The entry has to explain every decision at once.")
+@exercise.mistake("Your ends are the loosest of the cases' bounds. The entry has to explain every decision at once.")
 def loosest(posterior, decisions, loss, k, d):
     values, taken = break_even_values(posterior, decisions, loss, k, d)
     return [min(values[~taken], default=-np.inf), max(values[taken], default=np.inf)]
 
 
-@exercise.mistake("These are gaps between partial risks. The unknown entry enters its risk multiplied by p(k | x).")
+@exercise.mistake(
+    "Your ends are gaps between partial risks. How far does a partial risk move when the unknown entry rises by 1?"
+)
 def not_divided(posterior, decisions, loss, k, d):
     values, taken = break_even_values(posterior, decisions, loss, k, d)
     gaps = values * posterior[:, k]
     return [gaps[~taken].max(initial=-np.inf), gaps[taken].min(initial=np.inf)]
 
 
-@exercise.mistake("The partial risk of decision d also holds the known entries of its column.")
+@exercise.mistake(
+    "Your ends are those for a column d that is 0 apart from the unknown entry. Its known entries count too."
+)
 def column_dropped(posterior, decisions, loss, k, d):
     loss[:, d] = 0
     return by_best_rival(posterior, decisions, loss, k, d)
 
 
-@exercise.mistake("Where she took d, you let d be its own rival. Compare it with the best of the other decisions.")
+@exercise.mistake(
+    "Where she took d, your high end is never above 0. That happens if d, with 0 for the unknown entry, is among its "
+    "own rivals."
+)
 def its_own_rival(posterior, decisions, loss, k, d):
     low, high = by_best_rival(posterior, decisions, loss, k, d)
     return [low, min(high, 0) if d in decisions else high]
 
 
-@exercise.mistake("Nothing says that a loss is positive. The low end may be negative, or even `-np.inf`.")
+@exercise.mistake("Your low end is never below 0. It may be negative, or even `-np.inf`.")
 def never_negative(posterior, decisions, loss, k, d):
     low, high = by_best_rival(posterior, decisions, loss, k, d)
     return [max(low, 0), high]

@@ -23,7 +23,7 @@ exercise = chapter.by_hand(
 
 @exercise.numbers
 def scheme_numbers(rng):
-    right, wrong, blank = int(rng.integers(4, 8)), -int(rng.integers(5, 13)), int(rng.integers(1, 3))
+    right, wrong, blank = int(rng.integers(5, 9)), -int(rng.integers(6, 14)), int(rng.integers(1, 3))
     twentieths = 20 * (blank - wrong) / (right - wrong)
     above, below = rng.integers(np.floor(twentieths) + 1, 20), rng.integers(8, np.ceil(twentieths))
     return {"right": right, "wrong": wrong, "blank": blank, "confidence": rng.permutation([above, below]) / 20}
@@ -51,14 +51,25 @@ def score_for_loss(right, wrong, blank, confidence):
     return scheme_results((blank - wrong) / (right - wrong), right, wrong, blank, confidence)
 
 
-@exercise.mistake("Your ε is for a blank that scores nothing. In this scheme a blank earns points.")
+@exercise.mistake(
+    "Your numbers are those of a threshold for a blank that scores nothing. In this scheme a blank earns points."
+)
 def blank_as_zero(right, wrong, blank, confidence):
     return scheme_results(right / (right - wrong), right, wrong, blank, confidence)
 
 
-@exercise.mistake("You answered both questions. Below the threshold the best decision is a blank, which has its score.")
+@exercise.mistake(
+    "Your expected points are those of answering both questions. Below the threshold the best decision is a blank, "
+    "which has its score."
+)
 def always_answers(right, wrong, blank, confidence):
     points = scheme_results(1, right, wrong, blank, confidence)["expected_points"]
+    return by_reduction(right, wrong, blank, confidence) | {"expected_points": points}
+
+
+@exercise.mistake("For one question you expect 0 points. In this scheme a blank earns more than that.")
+def blank_earns_nothing(right, wrong, blank, confidence):
+    points = np.maximum(always_answers(right, wrong, blank, confidence)["expected_points"], 0)
     return by_reduction(right, wrong, blank, confidence) | {"expected_points": points}
 
 
@@ -129,21 +140,18 @@ def any_best(posterior, epsilon):
     return AnyOptimal(bdt.optimal_decisions(posterior, bdt.with_reject(1 - np.eye(posterior.shape[1]), epsilon)))
 
 
-@exercise.family("two states", points=0.5)
-def two_states(rng):
-    return random_rows(rng, 5, 2), rng.integers(2, 9) / 20
-
-
-@exercise.family("three or four states", points=0.5)
-def more_states(rng):
+@exercise.family("two to five states, at any price", points=1, cases=7)
+def any_price(rng):
+    states = rng.integers(2, 6)
+    dead_heat = rng.permutation([0.5, 0.5, *[0] * (states - 2)])
     # No confidence equals ε, so that comparing the two gets its hint whether it is done with > or with >=.
-    while True:
-        posterior, epsilon = random_rows(rng, 6, rng.integers(3, 5)), rng.integers(7, 12) / 20
-        if epsilon not in posterior.max(axis=1):
-            return posterior, epsilon
+    return rng.permutation([*random_rows(rng, 6, states), dead_heat]), (2 * rng.integers(5, 75) + 1) / 200
 
 
-@exercise.mistake("You compared the top posterior with ε. It is the chance of being wrong that must be below ε.")
+@exercise.mistake(
+    "Your decisions are those for the threshold ε on the top posterior. It is the chance of being wrong that must be "
+    "below ε."
+)
 def epsilon_for_theta(posterior, epsilon):
     return by_top_posterior(posterior, 1 - epsilon)
 
@@ -153,18 +161,28 @@ def minus_one(posterior, epsilon):
     return np.where(posterior.max(axis=1) >= 1 - epsilon, posterior.argmax(axis=1), -1)
 
 
-@exercise.mistake("You tested the posterior of state 0. A small value there may be a confident vote for another state.")
+@exercise.mistake(
+    "You answer only where state 0 is probable enough. A small posterior there may be a confident vote for another "
+    "state."
+)
 def first_state_only(posterior, epsilon):
     return np.where(posterior[:, 0] >= 1 - epsilon, posterior.argmax(axis=1), posterior.shape[1])
 
 
 @exercise.mistake(
-    "You used the lead over the runner-up. An answer is wrong if any other state is true, not only the second.",
-    family="three or four states",
+    "Your decisions follow the lead over the runner-up. An answer is wrong if any other state is true, not only the "
+    "second."
 )
 def by_lead(posterior, epsilon):
     ordered = np.sort(posterior, axis=1)
     return np.where(ordered[:, -1] - ordered[:, -2] >= 1 - 2 * epsilon, posterior.argmax(axis=1), posterior.shape[1])
+
+
+@exercise.mistake(
+    "You reject wherever no state is more likely than not. If rejecting is dear enough, a guess is better."
+)
+def majority_needed(posterior, epsilon):
+    return by_top_posterior(posterior, min(epsilon, 0.499))
 
 
 exercise.self_check(
@@ -274,19 +292,14 @@ def by_counting(confidence, correct, thresholds):
     return np.column_stack([1 - counts / len(correct), errors / np.where(counts, counts, np.nan)])
 
 
-@exercise.family("thresholds between the confidences", points=0.5)
-def between_scores(rng):
-    confidence = rng.permutation(np.arange(50, 100, 5))[:8] / 100
-    return confidence, rng.random(8) < confidence - 0.1, rng.choice(np.arange(52, 85, 5), 3, False) / 100
+@exercise.family("thresholds in any order, at and between the confidences", points=1, cases=6)
+def any_thresholds(rng):
+    confidence = rng.choice([0.3, 0.6, 0.7, 0.9, 0.999999, 1.0][: rng.integers(5, 7)], size=8)
+    thresholds = [0, *rng.choice(confidence, 2), confidence.max(), rng.integers(31, 90) / 100, 1]
+    return confidence, rng.random(8) < 0.9 * confidence, rng.permutation(thresholds)
 
 
-@exercise.family("equal confidences, and nothing answered", points=0.5)
-def on_scores(rng):
-    confidence = rng.integers(5, 10, size=10) / 10
-    return confidence, rng.random(10) < confidence - 0.1, np.append(np.unique(confidence)[-2:], 1.0)
-
-
-@exercise.mistake("You divided the errors by the number of all cases. The second column is among the answered ones.")
+@exercise.mistake("Your errors are fractions of all cases. The second column is among the answered ones.")
 def among_all(confidence, correct, thresholds):
     return [[np.mean(confidence < t), np.mean((confidence >= t) & ~correct)] for t in thresholds]
 
@@ -296,25 +309,26 @@ def accuracy(confidence, correct, thresholds):
     return by_masks(confidence, ~correct, thresholds)
 
 
-@exercise.mistake("You sorted the confidences and left `correct` as it was, so the cases no longer match.")
+@exercise.mistake(
+    "Your results are those of sorted confidences with `correct` left as it was, so that the cases no longer match."
+)
 def sorted_apart(confidence, correct, thresholds):
     return by_masks(np.sort(confidence), correct, thresholds)
 
 
-@exercise.mistake(
-    "A case whose confidence equals the threshold is answered: use `>=`.",
-    family="equal confidences, and nothing answered",
-)
+@exercise.mistake("You reject a case whose confidence equals the threshold. It should be answered.")
 def strictly_above(confidence, correct, thresholds):
     return by_masks(confidence, correct, thresholds + 1e-9)
 
 
-@exercise.mistake(
-    "Where nothing is answered, the error among the answered is `np.nan`, not 0.",
-    family="equal confidences, and nothing answered",
-)
+@exercise.mistake("Where nothing is answered, the error among the answered is `np.nan`, not 0.")
 def zero_for_nan(confidence, correct, thresholds):
     return np.nan_to_num(by_masks(confidence, correct, thresholds))
+
+
+@exercise.mistake("You give `np.nan` where all the answers are right. The error among the answered is then 0.")
+def nan_for_zero(confidence, correct, thresholds):
+    return [[rejected, error or np.nan] for rejected, error in by_counting(confidence, correct, thresholds)]
 
 
 exercise.self_check(
@@ -367,19 +381,13 @@ def by_best_price(joint, budget):
     return max(np.minimum(errors, price * mass).sum() - price * budget for price in [0, *(errors / mass)])
 
 
-@exercise.family("the budget covers whole observations", points=2)
-def whole_observations(rng):
-    joint = random_joint(rng, 5, rng.integers(2, 4))
-    mass, errors = masses_and_errors(joint)
-    return joint, round(float(mass[np.argsort(-errors / mass)[: rng.integers(1, 4)]].sum()), 2)
-
-
-@exercise.family("any budget", points=2)
+@exercise.family("a few observations, and any budget", points=3, cases=7)
 def any_budget(rng):
-    return random_joint(rng, 4, rng.integers(2, 4)), rng.integers(1, 16) / 20
+    halves = np.repeat(random_joint(rng, 3, rng.integers(2, 5)) / 2, 2, axis=0)
+    return rng.permutation(halves), rng.choice([0, 20, *rng.integers(1, 20, size=3)]) / 20
 
 
-@exercise.family("thirty observations, some of them impossible", points=1, cases=3)
+@exercise.family("thirty observations, some of them impossible", points=2, cases=3)
 def many_observations(rng):
     return rng.permutation(np.vstack([random_joint(rng, 27, 3), np.zeros((3, 3))])), rng.integers(1, 16) / 20
 
@@ -396,8 +404,8 @@ def ranked_by(key):
 
 
 @exercise.mistake(
-    "You rejected first where the most errors are. A common observation also uses more of the budget: "
-    "ask how many errors each rejection prevents.",
+    "Your results are those of rejecting first where the most errors are. A common observation also uses more of the "
+    "budget.",
     like=ranked_by(lambda mass, errors: -errors),
 )
 def by_error_mass(joint, budget):
@@ -406,7 +414,8 @@ def by_error_mass(joint, budget):
 
 
 @exercise.mistake(
-    "You ranked by the largest joint probability, which is small for any rare observation, however clear.",
+    "Your results are those of ranking by the largest joint probability, which is small for any rare observation, "
+    "however clear.",
     like=ranked_by(lambda mass, errors: mass - errors),
 )
 def by_top_joint(joint, budget):
@@ -416,12 +425,11 @@ def by_top_joint(joint, budget):
 
 @exercise.mistake("This is the error among the answered cases. E(q) is a fraction of all cases.")
 def among_answered(joint, budget):
-    return most_doubtful_first(joint, budget) / (1 - budget)
+    return most_doubtful_first(joint, budget) / (1 - budget) if budget < 1 else 0.0
 
 
 @exercise.mistake(
-    "Some of your budget is left unused. An observation that does not fit can be rejected part of the time.",
-    family="any budget",
+    "Your results are those of rejecting whole observations only, which leaves some of the budget unused."
 )
 def never_splits(joint, budget):
     mass, errors = masses_and_errors(joint)
@@ -454,27 +462,28 @@ chapter.worked(
 exercise = chapter.function("with_a_reader")
 
 
-def referral_losses(loss, reader, fee):
-    return fee + (reader * loss).sum(axis=1)
+@exercise.answer
+def by_extra_columns(posterior, loss, reader, fee):
+    if_decided = (reader[:, :-1] * loss).sum(axis=1, keepdims=True)  # one term for each state
+    plans = fee + if_decided + reader[:, -1:] * loss  # plans[k, d]: refer, and take d if the case comes back
+    return (posterior @ np.hstack([loss, plans])).min(axis=1)
 
 
 @exercise.answer
-def by_extra_column(posterior, loss, reader, fee):
-    referring = fee + (reader * loss).sum(axis=1)  # one loss for each state
-    risks = posterior @ np.column_stack([loss, referring])
-    return risks.min(axis=1)
-
-
-@exercise.answer
-def by_comparison(posterior, loss, reader, fee):
-    pairs = list(np.ndindex(*loss.shape))
-    return [min(*(row @ loss), fee + sum(row[k] * reader[k, d] * loss[k, d] for k, d in pairs)) for row in posterior]
+def by_updating(posterior, loss, reader, fee):
+    least = []
+    for row in posterior:
+        back = row @ reader[:, -1]
+        afterwards = min(row * reader[:, -1] / back @ loss)
+        least.append(min(*(row @ loss), fee + np.sum(row[:, None] * reader[:, :-1] * loss) + back * afterwards))
+    return least
 
 
 def referral_task(rng, states, decisions):
-    """Each state has a decision that suits it, and the reader usually finds that one."""
+    """Each state has a decision that suits it. The reader usually finds that, but hands one state back most often."""
     loss = rng.integers(6, 30, size=(states, decisions)).astype(float)
-    reader = rng.integers(0, 3, size=(states, decisions)) / 20
+    reader = rng.integers(0, 2, size=(states, decisions + 1)) / 20
+    reader[:, -1] = rng.permutation([rng.integers(8, 14), *rng.integers(1, 4, size=states - 1)]) / 20
     suits = np.arange(states), np.arange(states) % decisions
     loss[suits], reader[suits] = rng.integers(0, 3, size=states), 0
     reader[suits] = 1 - reader.sum(axis=1)
@@ -482,61 +491,90 @@ def referral_task(rng, states, decisions):
     return rng.permutation(posterior), loss, reader.round(2), rng.integers(1, 5) / 2
 
 
-@exercise.family("as many decisions as states", points=2)
+@exercise.family("as many decisions as states", points=2, cases=4)
 def square_referral(rng):
     size = rng.integers(2, 4)
     return referral_task(rng, size, size)
 
 
-@exercise.family("other shapes", points=2)
+@exercise.family("other shapes", points=2, cases=3)
 def oblong_referral(rng):
     return referral_task(rng, *different_sizes(rng, 2, largest=4))
 
 
-@exercise.mistake("Your referral costs only the fee. The loss of the reader's decision has to be paid too.")
+def referring(posterior, loss, reader):
+    """What the reader's own decisions add to the partial risk, and what each of ours adds if the case comes back."""
+    return posterior @ (reader[:, :-1] * loss).sum(axis=1), posterior * reader[:, -1] @ loss
+
+
+def or_at_once(risks, posterior, loss):
+    return np.minimum(risks, (posterior @ loss).min(axis=1))
+
+
+@exercise.mistake("Your results are those of a referral that costs only the fee. What follows it has a loss too.")
 def fee_alone(posterior, loss, reader, fee):
-    return np.minimum((posterior @ loss).min(axis=1), fee)
+    return or_at_once(fee, posterior, loss)
 
 
-@exercise.mistake("The fee is missing. It is paid on every referral, whatever the reader decides.")
+@exercise.mistake("Your results are those for a fee of 0. It is paid on every referral, whatever the reader does.")
 def fee_forgotten(posterior, loss, reader, fee):
-    return by_extra_column(posterior, loss, reader, 0)
+    return by_extra_columns(posterior, loss, reader, 0)
 
 
-@exercise.mistake("You gave referral one price in all states. The reader's expected loss depends on the state.")
-def one_price(posterior, loss, reader, fee):
-    return np.minimum((posterior @ loss).min(axis=1), referral_losses(loss, reader, fee).mean())
+@exercise.mistake("In your results, a case that comes back costs nothing more. We still have to decide it.")
+def back_for_nothing(posterior, loss, reader, fee):
+    return or_at_once(fee + referring(posterior, loss, reader)[0], posterior, loss)
 
 
-@exercise.mistake("You refer every case. Where our own best decision has less partial risk, we should take it.")
+@exercise.mistake(
+    "In your results, a case that comes back has the partial risk that it had before it went. "
+    "Is it as likely to come back in one state as in another?"
+)
+def nothing_learned(posterior, loss, reader, fee):
+    back = posterior @ reader[:, -1] * (posterior @ loss).min(axis=1)
+    return or_at_once(fee + referring(posterior, loss, reader)[0] + back, posterior, loss)
+
+
+@exercise.mistake(
+    "In your results, a case that comes back gets the decision that was best before it went. Is it still?"
+)
+def mind_unchanged(posterior, loss, reader, fee):
+    decided, back = referring(posterior, loss, reader)
+    return or_at_once(fee + decided + back[np.arange(len(back)), (posterior @ loss).argmin(axis=1)], posterior, loss)
+
+
+@exercise.mistake("These are the partial risks of referring every case. Deciding at once is sometimes better.")
 def always_refers(posterior, loss, reader, fee):
-    return posterior @ referral_losses(loss, reader, fee)
+    decided, back = referring(posterior, loss, reader)
+    return fee + decided + back.min(axis=1)
 
 
-@exercise.mistake("Your reader's decision is independent of the state. Row k of `reader` goes with row k of `loss`.")
-def reader_averaged_first(posterior, loss, reader, fee):
-    risks = posterior @ loss
-    return np.minimum(risks.min(axis=1), fee + (risks * (posterior @ reader)).sum(axis=1))
-
-
-@exercise.mistake("You took a mean over the reader's decisions. Their probabilities already sum to 1, so just add.")
-def mean_over_decisions(posterior, loss, reader, fee):
-    return by_extra_column(posterior, loss, reader / loss.shape[1], fee)
+@exercise.mistake(
+    "In your results, a case that comes back is decided as if its state were known. It is still in doubt."
+)
+def state_revealed(posterior, loss, reader, fee):
+    back = posterior @ (reader[:, -1] * loss.min(axis=1))
+    return or_at_once(fee + referring(posterior, loss, reader)[0] + back, posterior, loss)
 
 
 exercise.self_check(
     "With a huge `fee` you should get the least partial risk without the reader. If every loss is 1 you should "
-    "get 1, even with `fee` = 0. For a state that is certain, work out by hand what referring costs: the fee "
-    "once, and the reader's expected loss."
+    "get 1, even with `fee` = 0. Take two states, and a reader who nearly always hands back the first and decides the "
+    "second rightly: how much doubt does a referral leave?"
 )
 
 chapter.worked(
     "with_a_reader",
-    minutes=20,
+    minutes=30,
     idea=r"""
-    Referring is one more decision, so it needs one more column. In state $k$ it costs the fee and, on average, the
-    loss of the reader's decision: row $k$ of `reader` times row $k$ of `loss`, added up. This price depends on the
-    state, so Chow's rule does not apply, but Theorem 1.3 does. Take the least partial risk in the longer table.
+    The reader hands back some states more often than others, so a case that comes back brings news, and our first
+    choice may no longer be the best. To refer is therefore not one decision but $|D|$ of them: refer, and take $d$ if
+    the case comes back.
+
+    Each such plan is one more column of the loss table. In state $k$ it costs the fee, the losses of the reader's
+    decisions weighted by their probabilities, and $W(k, d)$ weighted by the probability of coming back. These prices
+    depend on the state, so Chow's rule does not apply, but Theorem 1.3 does. Take the least partial risk in the longer
+    table. Updating the posterior on the news, by Bayes' theorem, gives the same result.
     """,
 )
 
@@ -654,32 +692,36 @@ def in_jumps(rng, most):
     return lambda count: rng.uniform(0, most, count) * rng.choice([1, 0.1], count, p=[0.4, 0.6])
 
 
-@exercise.family("fees that rise evenly", points=0.5)
+def few_or_forty(rng):
+    return 40 if rng.random() < 0.4 else rng.integers(3, 8)
+
+
+@exercise.family("fees that rise evenly", points=1, cases=4)
 def even_fees(rng):
-    return list_problem(rng, rng.integers(4, 7), lambda count: np.full(count, rng.integers(5, 45) / 100))
+    states = few_or_forty(rng)
+    return list_problem(rng, states, lambda count: np.full(count, rng.integers(5, 200) / 100 / states))
 
 
-@exercise.family("fees that jump", points=2)
+@exercise.family("fees that jump", points=3, cases=7)
 def jumping_fees(rng):
-    return list_problem(rng, rng.integers(4, 8), in_jumps(rng, 0.7))
-
-
-@exercise.family("forty states", points=1.5, cases=3)
-def forty_states(rng):
-    return list_problem(rng, 40, in_jumps(rng, 0.1))
+    states = few_or_forty(rng)
+    return list_problem(rng, states, in_jumps(rng, 4 / states))
 
 
 def likeliest(belief, count):
     return np.isin(np.arange(len(belief)), np.argsort(-belief, kind="stable")[:count])
 
 
-@exercise.mistake("You always list one state. Work out the partial risk of a longer list.")
+@exercise.mistake(
+    "Your list is always the likeliest state alone. Compare, by hand, its partial risk with that of a longer list."
+)
 def leader_only(belief, fees):
     return likeliest(belief, 1)
 
 
 @exercise.mistake(
-    "You stop at the first state that does not pay for itself. After a jump in the fees, later ones may repay it.",
+    "Your lists stop before the first state that does not pay for itself. After a jump in the fees, later ones may "
+    "repay it.",
     family="fees that jump",
 )
 def stops_early(belief, fees):
@@ -692,7 +734,16 @@ def one_or_all(belief, fees):
     return likeliest(belief, len(belief) if fees[-1] < 1 - belief.max() else 1)
 
 
-@exercise.mistake("You add the fees up. Each is already the fee for a whole list.", family="fees that jump")
+@exercise.mistake(
+    "You never list all the states. That is a decision too, and sometimes the best.", family="fees that jump"
+)
+def never_all(belief, fees):
+    return by_best_length(belief, np.append(fees[:-1], np.inf))
+
+
+@exercise.mistake(
+    "Your lists are those for fees that add up. Each is already the fee for a whole list.", family="fees that jump"
+)
 def fees_summed(belief, fees):
     return by_best_length(belief, np.cumsum(fees))
 

@@ -42,14 +42,19 @@ chapter.worked(
 
 @exercise.numbers
 def marker_numbers(rng):
-    low, gap = rng.integers(5, 10), rng.integers(3, 6)
-    return {
-        "counts": [10 * rng.integers(6, 10), 10 * rng.integers(2, 5)],
-        "means": [low + gap, low],
-        "variances": [rng.integers(6, 10), rng.integers(2, 5)],
-        "prevalence": rng.integers(2, 7) / 20,
-        "level": low + gap + rng.integers(0, 2),
-    }
+    while True:
+        low, gap = rng.integers(5, 10), rng.integers(3, 6)
+        numbers = {
+            "counts": [2 * rng.integers(4, 8), 2 * rng.integers(1, 3)],
+            "means": [low + gap, low],
+            "variances": [rng.integers(8, 12), rng.integers(2, 4)],
+            "prevalence": rng.integers(2, 7) / 20,
+            "level": low + gap + rng.integers(0, 3),
+        }
+        right = by_formula(**numbers)
+        # Near the boundary a wrong slope would pass, and near the sick mean so would a weighted mean for the boundary.
+        if abs(right["posterior"] - 0.5) > 0.05 and right["boundary"] > low + gap:
+            return numbers
 
 
 def fitted_results(means, level, variance, prior):
@@ -108,27 +113,45 @@ def small_fit_working(counts, means, variances, prevalence, level):
     )
 
 
-@exercise.mistake("You gave the two variances equal weight. The shared one is an average over all the patients.")
+@exercise.mistake(
+    "Your numbers are those for the plain mean of the two variances. The shared one is an average over all the "
+    "patients."
+)
 def states_weighted_equally(counts, means, variances, prevalence, level):
     return fitted_results(means, level, np.mean(variances), prevalence)
 
 
-@exercise.mistake("You weighted the variances by the clinic's prior. They were measured on the study's patients.")
+@exercise.mistake(
+    "Your numbers are those for variances weighted by the clinic's prior. They were measured on the study's patients."
+)
 def weighted_by_prevalence(counts, means, variances, prevalence, level):
     return fitted_results(means, level, np.dot([prevalence, 1 - prevalence], variances), prevalence)
 
 
-@exercise.mistake("Your prior is the study's share of sick patients, which its organizers chose. Use the clinic's.")
+@exercise.mistake(
+    "Your numbers are those for variances weighted by one less than each count. Here each is a plain mean of squares."
+)
+def weighted_by_one_fewer(counts, means, variances, prevalence, level):
+    return fitted_results(means, level, np.average(variances, weights=np.subtract(counts, 1)), prevalence)
+
+
+@exercise.mistake(
+    "Your numbers are those for the study's share of sick patients, which its organizers chose. The prior is the "
+    "clinic's."
+)
 def prior_of_the_study(counts, means, variances, prevalence, level):
     return by_formula(counts, means, variances, counts[0] / sum(counts), level)
 
 
-@exercise.mistake("You took the states to be equally likely. The log odds have a term for the prior too.")
+@exercise.mistake("Your numbers are those for equally likely states. The log odds have a term for the prior too.")
 def prior_term_dropped(counts, means, variances, prevalence, level):
     return by_formula(counts, means, variances, 0.5, level)
 
 
-@exercise.mistake("The prior odds are upside down. The rarer state needs more evidence, so the boundary moves its way.")
+@exercise.mistake(
+    "Your numbers are those for prior odds that are upside down. The rarer state needs more evidence, so the "
+    "boundary moves its way."
+)
 def odds_upside_down(counts, means, variances, prevalence, level):
     return by_formula(counts, means, variances, 1 - prevalence, level)
 
@@ -168,22 +191,38 @@ def by_differences(log_likelihood, prior):
 @exercise.family("likelihoods far too small for floating point", points=1)
 def deep_logs(rng):
     observations, states = different_sizes(rng, 2)
-    depths = 1000 * (1 + rng.permutation(observations))
-    return rng.integers(-8, 1, size=(observations, states)) / 2 - depths[:, None], random_distribution(rng, states)
+    logs = rng.integers(-8, 1, size=(observations, states)) / 2 - 1000 * (1 + rng.permutation(observations))[:, None]
+    logs[logs[:, 0].argmin(), rng.integers(states)] -= 5000
+    prior = random_distribution(rng, states)
+    if rng.random() < 0.4:
+        # A state that is all but ruled out beforehand, and that the observations bring back.
+        prior[0], logs[:, 0] = 1e-20, logs[:, 0] + 45
+    return logs, prior / prior.sum()
 
 
-@exercise.mistake("Every likelihood underflowed to 0, which left 0/0. Shift the logarithms before you exponentiate.")
+@exercise.mistake(
+    "Every entry of your result is NaN. Likelihoods that underflow to 0 do that, by leaving 0/0, and so does the "
+    "logarithm of a logarithm that is negative."
+)
 def underflows(log_likelihood, prior):
     joint = np.exp(log_likelihood) * prior
     return joint / joint.sum(axis=1, keepdims=True)
 
 
-@exercise.mistake("You shifted the whole table by one number, which rescues only its top row. Each row needs its own.")
+@exercise.mistake(
+    "Only the row with the largest likelihoods comes out right, as when the whole table is shifted by one number. "
+    "Each row needs its own."
+)
 def one_shift(log_likelihood, prior):
     return underflows(log_likelihood - log_likelihood.max(), prior)
 
 
-@exercise.mistake("You added the prior to the log likelihood. Add its logarithm.")
+@exercise.mistake("You get NaN in a row whose entries lie far apart. After your shift, can an exponent still be large?")
+def shifted_by_the_least(log_likelihood, prior):
+    return underflows(log_likelihood - log_likelihood.min(axis=1, keepdims=True), prior)
+
+
+@exercise.mistake("Your results are those of adding the prior itself to the log likelihood. Add its logarithm.")
 def prior_not_logged(log_likelihood, prior):
     return by_shifting(log_likelihood, np.exp(prior))
 
@@ -193,7 +232,10 @@ def prior_left_out(log_likelihood, prior):
     return by_shifting(log_likelihood, np.ones_like(prior))
 
 
-@exercise.mistake("You shifted each column by its own number, which changes the odds of the states. Shift each row.")
+@exercise.mistake(
+    "Your results are those of shifting each column by its own number, which changes the odds of the states. Shift "
+    "each row."
+)
 def shifted_by_column(log_likelihood, prior):
     log_joint = log_likelihood + np.log(prior)
     return underflows(log_joint - log_joint.max(axis=0), 1)
@@ -263,45 +305,53 @@ def with_blanks(rng, bits, rate):
     return np.where(rng.random(bits.shape) < rate, -1, bits)
 
 
-def random_bits(rng, width, new):
-    counts = 1 + rng.permutation(3)[: rng.integers(2, 4)]
+def random_bits(rng, kinds, width, new):
+    counts = 1 + rng.permutation(3)[:kinds]
     states = rng.permutation(np.repeat(np.arange(len(counts)), counts))
     return rng.integers(2, size=(len(states), width)), states, rng.integers(2, size=(new, width))
 
 
-@exercise.family("a few bits", points=2, cases=4)
+@exercise.family("a few bits", points=2, cases=3)
 def few_bits(rng):
-    bits, states, new_bits = random_bits(rng, rng.integers(2, 6), 4)
+    bits, states, new_bits = random_bits(rng, rng.integers(2, 4), rng.integers(2, 6), 4)
     return with_blanks(rng, bits, 0.25), states, with_blanks(rng, new_bits, 0.25)
 
 
 @exercise.family("1,200 bits", points=2, cases=2)
 def many_bits(rng):
-    bits, states, new_bits = random_bits(rng, 1200, 2)
+    bits, states, new_bits = random_bits(rng, 2, 1200, 2)
     if rng.random() < 0.5:
         # Patients who answer as is typical of their state make the other states less probable than e^-745.
-        typical = rng.integers(2, size=1200) ^ (np.arange(3) % 2)[:, None]
+        typical = rng.integers(2, size=1200) ^ np.arange(2)[:, None]
         bits = typical[states] ^ (rng.random(bits.shape) < 0.02)
         new_bits[0] = typical[rng.integers(2)]
     return with_blanks(rng, bits, 0.01), states, with_blanks(rng, new_bits, 0.01)
 
 
-@exercise.mistake("You read every blank as a 0, as `BernoulliNB` does. A question left blank is evidence for no state.")
+@exercise.mistake(
+    "Your results are those of reading every blank as a 0, as `BernoulliNB` does. A blank is evidence for no state."
+)
 def blanks_as_zeros(bits, states, new_bits):
     return in_logs(bits.clip(0), states, new_bits.clip(0))
 
 
-@exercise.mistake("You read a new patient's blanks as 0. The answer could have been either, so sum over both.")
+@exercise.mistake("Your results are those of reading a new patient's blanks as 0. The answer could have been either.")
 def new_blanks_as_zeros(bits, states, new_bits):
     return in_logs(bits, states, new_bits.clip(0))
 
 
-@exercise.mistake("Your estimates count a blank as a 0. For each question, count only the patients who answered it.")
+@exercise.mistake(
+    "Your results are those of counting a training patient's blank in `a`, as if it were a 0. Count only the "
+    "patients who answered."
+)
 def training_blanks_as_zeros(bits, states, new_bits):
     return in_logs(bits.clip(0), states, new_bits)
 
 
-@exercise.mistake("You took a blank for a third answer, as `CategoricalNB` does. It says nothing about the state.")
+@exercise.mistake(
+    "Your results are those of taking a blank for a third answer, as `CategoricalNB` does. It says nothing about the "
+    "state."
+)
 def blank_as_an_answer(bits, states, new_bits):
     counts = np.bincount(states)
     matches = np.array([(bits[states == k] == new_bits[:, None]).sum(axis=1) for k in range(len(counts))])
@@ -313,19 +363,20 @@ def log_joint_returned(bits, states, new_bits):
     return log_joint_of_bits(new_bits, *fitted_bits(bits, states))
 
 
-@exercise.mistake("You used only the bits that are 1. A bit that is 0 is evidence too, with probability 1 − rate.")
+@exercise.mistake("Your results are those of using only the answers that are 1. An answer of 0 is evidence too.")
 def zeros_ignored(bits, states, new_bits):
     rates, prior = fitted_bits(bits, states)
     return normalized((new_bits == 1) @ np.log(rates).T + np.log(prior))
 
 
-@exercise.mistake("You took the states to be equally likely. Estimate the prior from how often each occurs.")
+@exercise.mistake("Your results are those for equally likely states. Estimate the prior from how often each occurs.")
 def equal_priors(bits, states, new_bits):
     return normalized(log_joint_of_bits(new_bits, fitted_bits(bits, states)[0], 1))
 
 
 @exercise.mistake(
-    "You added imaginary patients to the prior too. That is the plain fraction of patients in each state."
+    "Your results are those for a prior with imaginary patients too. It is the plain fraction of patients in each "
+    "state."
 )
 def prior_smoothed(bits, states, new_bits):
     return normalized(log_joint_of_bits(new_bits, fitted_bits(bits, states)[0], np.bincount(states) + 1))
@@ -337,7 +388,8 @@ def not_in_logs(bits, states, new_bits):
 
 
 @exercise.mistake(
-    "A product of 1,200 probabilities underflows to 0. Add logarithms, and normalize without leaving them.",
+    "On long checklists your results are those of joints that have underflowed to 0. Find them in logarithms, and "
+    "normalize without leaving those.",
     family="1,200 bits",
 )
 def multiplied_out(bits, states, new_bits):
@@ -346,14 +398,18 @@ def multiplied_out(bits, states, new_bits):
 
 
 @exercise.mistake(
-    "You took the logarithm of a posterior that had underflowed to 0. Subtract log p(x) from the log joint instead.",
+    "You return `-inf` where a posterior is too small for floating point. Its logarithm is not: stay in logarithms "
+    "to the end.",
     family="1,200 bits",
 )
 def logged_afterwards(bits, states, new_bits):
     return np.log(not_in_logs(bits, states, new_bits))
 
 
-@exercise.mistake("You drop every training patient who left a blank. The answers that they did give still count.")
+@exercise.mistake(
+    "Your results are those of dropping every training patient who left a blank. The answers that they did give "
+    "still count."
+)
 def complete_patients_only(bits, states, new_bits):
     return in_logs(np.where((bits == -1).any(axis=1, keepdims=True), -1, bits), states, new_bits)
 
@@ -511,7 +567,9 @@ def first_feature_alike(rng):
     return with_noise(rng, prior, means, covariances)
 
 
-@exercise.mistake("You draw the state from the prior. The first feature is known, and is evidence about the state.")
+@exercise.mistake(
+    "Your states are those that the prior would give. The first feature is known, and is evidence about the state."
+)
 def states_from_the_prior(prior, means, covariances, first, uniforms, normals):
     _, leading = given_the_first(prior, means, covariances, first)
     return stretched(prior, leading, means, np.linalg.cholesky(covariances), uniforms, normals)
@@ -525,8 +583,8 @@ def overwritten(belief, means, covariances, first, uniforms, normals):
 
 
 @exercise.mistake(
-    "You write `first` into a case that was drawn without it. Knowing it changes both the probabilities of the states "
-    "and the features that are correlated with it."
+    "Your results are those of writing `first` into a case that was drawn without it. Knowing it changes both the "
+    "probabilities of the states and the features that are correlated with it."
 )
 def first_written_in(prior, means, covariances, first, uniforms, normals):
     return overwritten(prior, means, covariances, first, uniforms, normals)
@@ -547,7 +605,10 @@ def feature_as_noise(prior, means, covariances, first, uniforms, normals):
     return stretched(belief, np.full(len(prior), first), means, np.linalg.cholesky(covariances), uniforms, normals)
 
 
-@exercise.mistake("Your states' densities lack the factor 1/σ, which differs from state to state.", "any normal model")
+@exercise.mistake(
+    "Your states are those for densities without the factor 1/σ, which differs from state to state.",
+    family="any normal model",
+)
 def heights_ignored(prior, means, covariances, first, uniforms, normals):
     return all_at_once(prior * np.sqrt(covariances[:, 0, 0]), means, covariances, first, uniforms, normals)
 
@@ -557,13 +618,15 @@ def densities_alone(prior, means, covariances, first, uniforms, normals):
     return all_at_once(np.ones(len(prior)), means, covariances, first, uniforms, normals)
 
 
-@exercise.mistake("You used the factor's transpose. For a row z, the product L z is `z @ L.T`, not `z @ L`.")
+@exercise.mistake(
+    "Your points are those for the transpose of L, as from `z @ L` or from scipy's upper Cholesky factor."
+)
 def factor_transposed(prior, means, covariances, first, uniforms, normals):
     belief, leading = given_the_first(prior, means, covariances, first)
     return stretched(belief, leading, means, np.linalg.cholesky(covariances).mT, uniforms, normals)
 
 
-@exercise.mistake("You scaled each feature by its own standard deviation, which loses the correlations.")
+@exercise.mistake("Your points are those for features that are independent in each state. The correlations are lost.")
 def independent_features(prior, means, covariances, first, uniforms, normals):
     return all_at_once(prior, means, covariances * np.eye(means.shape[1]), first, uniforms, normals)
 
@@ -594,7 +657,7 @@ def log_sums(table):
 
 def below_rank(reference_scores, new_scores, rate, shift=0):
     rank = int(rate * (len(reference_scores) + 1))
-    return new_scores < np.append(-np.inf, np.sort(reference_scores))[rank + shift]
+    return new_scores < np.append(-np.inf, np.sort(reference_scores))[rank and rank + shift]
 
 
 @exercise.answer
@@ -612,62 +675,65 @@ def by_counting(reference, new, rate):
     return [int((count + 1) / (len(reference) + 1) <= rate) for count in no_higher]
 
 
-def scored_cases(rng, count, rate, depth=0):
+@exercise.family("any rate, and densities large or tiny", points=1, cases=8)
+def scored_cases(rng):
+    count, rate = [(7, 0.1), (7, 0.1), (7, 0.25), (7, 0.4), (7, 0.9), (11, 0.35), (11, 0.95)][rng.integers(7)]
     while True:
-        table = rng.normal(-6, 1, size=(count + 12, 3)).round(2) - depth
-        table[count:] -= 0.5
+        table = rng.normal(-6, 1, size=(count + 12, 3))
+        table[count:] -= 0.5 if rate < 0.5 else -0.5
+        # One case of each table stays high, so that no single shift rescues the others.
+        table[1:-1] -= rng.choice([0, 1000])
+        table = table.round(2)
         if np.diff(np.sort(log_sums(table))).min() > 1e-5:
-            return table[:count].round(2), table[count:].round(2), rate
+            return rng.permutation(table[:count]), rng.permutation(table[count:]), rate
 
 
-@exercise.family("a dozen reference cases", points=0.5, cases=4)
-def enough_cases(rng):
-    return scored_cases(rng, 12, float(rng.choice([0.1, 0.16, 0.24, 0.4])))
-
-
-@exercise.family("tiny densities, and few reference cases", points=0.5, cases=6)
-def few_cases(rng):
-    return scored_cases(rng, 6, float(rng.choice([0.1, 0.3, 0.45])), depth=1000)
-
-
-@exercise.mistake("You scored each case by its likeliest state alone. The evidence p(x) is a sum over all states.")
+@exercise.mistake(
+    "Your flags are those of scoring each case by its likeliest state alone. The evidence p(x) is a sum over all "
+    "states."
+)
 def best_state_only(reference, new, rate):
     return below_rank(reference.max(axis=1), new.max(axis=1), rate)
 
 
-@exercise.mistake("You added the logarithms, which multiplies the joints. The evidence is the sum of the joints.")
+@exercise.mistake(
+    "Your flags are those of adding or averaging the logarithms, which multiplies the joints. The evidence is their "
+    "sum."
+)
 def logs_added(reference, new, rate):
     return below_rank(reference.sum(axis=1), new.sum(axis=1), rate)
 
 
-@exercise.mistake("Your threshold is one place too high. The smallest score is the first, and has index 0.")
+@exercise.mistake(
+    "Your threshold is one place too high. Is j rounded down, and is the jth smallest score at index j − 1?"
+)
 def one_place_too_high(reference, new, rate):
     return below_rank(log_sums(reference), log_sums(new), rate, shift=1)
 
 
-@exercise.mistake("You took j from rate · m. The new case counts too, which makes m + 1.")
+@exercise.mistake("Your flags are those for a j taken from rate · m. The new case counts too, which makes m + 1.")
 def new_case_not_counted(reference, new, rate):
     return log_sums(new) < np.append(-np.inf, np.sort(log_sums(reference)))[int(rate * len(reference))]
 
 
 @exercise.mistake(
-    "Your threshold is `np.quantile`, which interpolates between two scores. Theorem 9.4 needs the jth smallest itself."
+    "Your flags are those for the threshold of `np.quantile`, which interpolates between two scores. Theorem 9.4 "
+    "needs the jth smallest itself."
 )
 def interpolated_threshold(reference, new, rate):
     return log_sums(new) < np.quantile(log_sums(reference), rate)
 
 
 @exercise.mistake(
-    "When j is 0, the index j − 1 wraps round to the largest score. With so few reference cases, flag nothing.",
-    family="tiny densities, and few reference cases",
+    "When j is 0 your threshold is the largest score, which the index −1 picks. With so few reference cases, flag "
+    "nothing."
 )
 def wraps_round(reference, new, rate):
     return log_sums(new) < np.sort(log_sums(reference))[int(rate * (len(reference) + 1)) - 1]
 
 
 @exercise.mistake(
-    "The densities underflowed to 0, so no case is below another. Sum them without leaving logarithms.",
-    family="tiny densities, and few reference cases",
+    "Your flags are those of densities that have underflowed to 0. Sum each row without leaving logarithms."
 )
 def densities_underflow(reference, new, rate):
     return below_rank(np.exp(reference).sum(axis=1), np.exp(new).sum(axis=1), rate)
@@ -678,130 +744,124 @@ def densities_underflow(reference, new, rate):
 exercise = chapter.function("posterior_with_gaps")
 
 exercise.self_check(
-    "With nothing seen you should get the prior, and with everything seen the usual posterior. Changing the mean "
-    "or the variance of a missing feature should change nothing, not even through a determinant. A feature that "
-    "is 0 was seen."
+    "If only one tube fell, you should get the usual posterior, with `stray` in its place. Reordering the features "
+    "should change nothing. If one fallen feature is far from `stray` in every state, the reading is surely not its: "
+    "does it then drop out of your result, determinants and all?"
 )
 
 chapter.worked(
     "posterior_with_gaps",
-    minutes=25,
+    minutes=35,
     idea=r"""
-    Leaving a feature out changes neither the means of the others nor their covariances. So the features that were seen
-    are normal, with the matching entries of $\mu_k$ and the matching rows and columns of $\Sigma_k$. Cut the matrix
-    down first, and only then invert it. What remains is Bayes' theorem, in logarithms. If nothing was seen, the
-    posterior is the prior.
+    Suppose that we knew the stray reading to be feature $i$. Leaving the broken tubes out changes neither the means
+    of the other features nor their covariances. So what was measured is normal, with the matching entries of $\mu_k$
+    and the matching rows and columns of $\Sigma_k$. Cut the matrix down first, and only then invert it.
+
+    We do not know $i$, so we sum it out as well. The likelihood of the report is the average of these densities over
+    the tubes that fell, and Bayes' theorem is applied once, to that. To average the posteriors would be wrong: the
+    tubes were equally likely before the reading, but the reading suits some of them better than others.
     """,
 )
 
 
-def from_precisions(prior, gaps, precisions, volumes=True):
-    distances = np.einsum("ka,kab,kb->k", gaps, precisions, gaps)
-    return softmax(np.log(prior) + (volumes * np.linalg.slogdet(precisions)[1] - distances) / 2)
+@exercise.answer
+def by_marginals(prior, means, covariances, x, stray):
+    likelihood = np.zeros(len(prior))
+    for i in np.flatnonzero(np.isnan(x)):
+        guess = x.copy()
+        guess[i] = stray
+        seen = ~np.isnan(guess)
+        for k in range(len(prior)):
+            gap, covariance = (guess - means[k])[seen], covariances[k][seen][:, seen]
+            # The density, without the power of 2 pi, which all the terms share.
+            likelihood[k] += np.exp(-gap @ np.linalg.solve(covariance, gap) / 2) / np.sqrt(np.linalg.det(covariance))
+    return prior * likelihood / (prior @ likelihood)
+
+
+def guesses(x, stray):
+    """A row for each tube that the stray one could be."""
+    return np.where(np.eye(len(x))[np.isnan(x)], stray, x)
 
 
 @exercise.answer
-def by_marginal(prior, means, covariances, x):
-    seen = ~np.isnan(x)
-    if not seen.any():
-        return prior
-    log_joint = np.log(prior)
-    for k in range(len(prior)):
-        gap = x[seen] - means[k][seen]
-        covariance = covariances[k][seen][:, seen]
-        # The log density, without the term in log(2 pi), which all states share.
-        log_joint[k] -= (np.log(np.linalg.det(covariance)) + gap @ np.linalg.solve(covariance, gap)) / 2
-    scaled = np.exp(log_joint - log_joint.max())
-    return scaled / scaled.sum()
+def by_smaller_models(prior, means, covariances, x, stray):
+    logs = []
+    for guess in guesses(x, stray):
+        seen = np.isfinite(guess)
+        logs.append(bdt.NormalModel(prior, means[:, seen], covariances[:, seen][:, :, seen]).log_joint([guess[seen]]))
+    return softmax(logsumexp(logs, axis=0)[0])
 
 
-@exercise.answer
-def by_smaller_model(prior, means, covariances, x):
-    seen = np.flatnonzero(np.isfinite(x))
-    if len(seen) == 0:
-        return prior
-    smaller = bdt.NormalModel(prior, means[:, seen], [matrix[np.ix_(seen, seen)] for matrix in covariances])
-    return smaller.posterior([x[seen]])[0]
+def joints_of(rows, prior, means, covariances, volumes=True):
+    """Indexed [row, k]. A missing feature is given no gap, and a variance of 1 that is unrelated to the others."""
+    seen = ~np.isnan(rows)[:, None]
+    cut = np.where(seen[..., None] & seen[:, :, None], covariances, np.eye(rows.shape[1]))
+    gaps = np.nan_to_num(rows[:, None] - means)
+    distances = np.einsum("rka,rkab,rkb->rk", gaps, np.linalg.inv(cut), gaps)
+    return prior * np.exp(-distances / 2) / np.linalg.det(cut) ** (volumes / 2)
 
 
-def patient_with_gaps(rng, features, gaps):
+def pooled(joints):
+    return joints.sum(axis=0) / joints.sum()
+
+
+def dropped_tray(rng, features, fallen):
     x = rng.integers(-4, 5, size=features) / 2
-    x[rng.permutation(features)[:gaps]] = np.nan
-    return *random_model(rng, rng.integers(2, 4), features), x
+    x[rng.permutation(features)[:fallen]] = np.nan
+    return *random_model(rng, rng.integers(2, 4), features), x, rng.integers(-4, 5) / 2
 
 
-@exercise.family("one of two or three features is missing", points=2, cases=4)
-def one_gap(rng):
-    return patient_with_gaps(rng, rng.integers(2, 4), 1)
+@exercise.family("two tubes fell", points=2, cases=3)
+def two_fell(rng):
+    return dropped_tray(rng, rng.integers(3, 5), 2)
 
 
-@exercise.family("any number is missing, from none to all", points=2, cases=6)
-def any_gaps(rng):
-    return patient_with_gaps(rng, 4, rng.integers(5))
+@exercise.family("any number fell, from one to all", points=2, cases=5)
+def any_fell(rng):
+    return dropped_tray(rng, 4, rng.choice([1, 3, 4]))
 
 
-@exercise.mistake(
-    "You filled each gap with the feature's overall mean. That claims a measurement which was never made: "
-    "integrate the feature out."
-)
-def mean_filled_in(prior, means, covariances, x):
-    return by_marginal(prior, means, covariances, np.where(np.isnan(x), prior @ means, x))
-
-
-@exercise.mistake("You filled each gap with the average of the states' means. No value will do: integrate it out.")
-def plain_mean_filled_in(prior, means, covariances, x):
-    return by_marginal(prior, means, covariances, np.where(np.isnan(x), means.mean(axis=0), x))
+@exercise.mistake("This is the posterior without the stray reading. Even with no label, it is evidence.")
+def stray_ignored(prior, means, covariances, x, stray):
+    return pooled(joints_of(x[None], prior, means, covariances))
 
 
 @exercise.mistake(
-    "You filled each gap with each state's own mean. Every state then gets the measurement that suits it: "
-    "integrate the feature out."
+    "This is the plain average of the posteriors for each tube that it could be. "
+    "Once the reading is known, are those tubes still equally likely?"
 )
-def own_mean_filled_in(prior, means, covariances, x):
-    return from_precisions(prior, np.nan_to_num(x - means), np.linalg.inv(covariances))
+def posteriors_averaged(prior, means, covariances, x, stray):
+    joints = joints_of(guesses(x, stray), prior, means, covariances)
+    return pooled(joints / joints.sum(axis=1, keepdims=True))
 
 
-@exercise.mistake("You filled each gap with the mean of the patient's other features, which measure other things.")
-def mean_of_the_rest_filled_in(prior, means, covariances, x):
-    gaps = np.isnan(x)
-    return prior if gaps.all() else by_marginal(prior, means, covariances, np.where(gaps, x[~gaps].mean(), x))
+@exercise.mistake("This is the posterior if the stray tube is surely the one that fits best. It may be another.")
+def likeliest_tube(prior, means, covariances, x, stray):
+    joints = joints_of(guesses(x, stray), prior, means, covariances)
+    return pooled(joints[[joints.sum(axis=1).argmax()]])
 
 
-@exercise.mistake("You filled each gap with 0. That claims a measurement which was never made.")
-def zero_filled_in(prior, means, covariances, x):
-    return by_marginal(prior, means, covariances, np.nan_to_num(x))
+@exercise.mistake("This is the posterior if every fallen tube had read `stray`. Only one of them did.")
+def stray_in_every_gap(prior, means, covariances, x, stray):
+    return pooled(joints_of(np.nan_to_num(x, nan=stray)[None], prior, means, covariances))
+
+
+@exercise.mistake("Your results are those for broken tubes that read 0. No value will do: integrate them out.")
+def zero_filled_in(prior, means, covariances, x, stray):
+    return pooled(joints_of(np.nan_to_num(guesses(x, stray)), prior, means, covariances))
 
 
 @exercise.mistake(
-    "You inverted the covariance first and cut it down afterwards. That treats the missing features as known, "
-    "and equal to their means. The order matters."
+    "Your results are those for independent features. Their covariances count too. "
+    "Beware that `matrix[seen, seen]` picks out a diagonal, not a block."
 )
-def inverted_then_cut(prior, means, covariances, x):
-    seen = ~np.isnan(x)
-    return from_precisions(prior, (x - means)[:, seen], np.linalg.inv(covariances)[:, seen][:, :, seen])
+def only_the_diagonal(prior, means, covariances, x, stray):
+    return pooled(joints_of(guesses(x, stray), prior, means, covariances * np.eye(len(x))))
 
 
-@exercise.mistake(
-    "You kept only the variances of the features that were seen. Their covariances count too. "
-    "Beware that `matrix[seen, seen]` picks out a diagonal, not a block.",
-    family="any number is missing, from none to all",
-)
-def only_the_diagonal(prior, means, covariances, x):
-    return by_marginal(prior, means, covariances * np.eye(len(x)), x)
-
-
-@exercise.mistake("The determinants are missing. They cancel only when the states share one covariance matrix.")
-def determinants_dropped(prior, means, covariances, x):
-    seen = ~np.isnan(x)
-    return from_precisions(prior, (x - means)[:, seen], np.linalg.inv(covariances[:, seen][:, :, seen]), False)
-
-
-@exercise.mistake(
-    "With every feature missing, your states are equally probable. What did the model believe before the tests?",
-    family="any number is missing, from none to all",
-)
-def uniform_when_nothing_is_seen(prior, means, covariances, x):
-    return np.full(len(prior), 1 / len(prior)) if np.isnan(x).all() else by_marginal(prior, means, covariances, x)
+@exercise.mistake("Your results are those for densities without their determinants, which differ from term to term.")
+def determinants_dropped(prior, means, covariances, x, stray):
+    return pooled(joints_of(guesses(x, stray), prior, means, covariances, volumes=False))
 
 
 # Exercise 9.8
@@ -810,8 +870,8 @@ exercise = chapter.function("risk_from_labels")
 
 exercise.self_check(
     "With equal losses you should get the Bayes risk. The result lies between the new Bayes risk and the risk of "
-    "the best constant decision. Reordering the columns of `old_loss` should change nothing. Is every label that "
-    "the box can show counted, with one response for each?"
+    "the best constant decision. Reordering the columns of `old_loss` should change nothing, and nor should adding "
+    "one that is never best."
 )
 
 chapter.worked(
@@ -861,14 +921,9 @@ def box_and_new_loss(rng, states, old, new):
             return joint, old_loss, new_loss
 
 
-@exercise.family("the same decisions at new prices", points=2)
-def new_prices(rng):
-    return box_and_new_loss(rng, 2, 3, 3)
-
-
-@exercise.family("different decisions altogether", points=2)
-def new_decisions(rng):
-    return box_and_new_loss(rng, *different_sizes(rng, largest=4))
+@exercise.family("new prices, and new decisions", points=4, cases=10)
+def new_prices_or_decisions(rng):
+    return box_and_new_loss(rng, *((2, 3, 3) if rng.random() < 0.3 else different_sizes(rng, largest=4)))
 
 
 @exercise.mistake("This is the Bayes risk of someone who sees x. You see only the box's output.")
@@ -876,7 +931,9 @@ def sees_everything(joint, old_loss, new_loss):
     return (joint @ new_loss).min(axis=1).sum()
 
 
-@exercise.mistake("You obeyed the box. You are free to answer each of its outputs with any of the new decisions.")
+@exercise.mistake(
+    "This is the risk of obeying the box. You are free to answer each of its outputs with any of the new decisions."
+)
 def obeys_the_box(joint, old_loss, new_loss):
     return (joint @ new_loss)[np.arange(len(joint)), (joint @ old_loss).argmin(axis=1)].sum()
 
@@ -886,15 +943,29 @@ def ignores_the_box(joint, old_loss, new_loss):
     return (joint.sum(axis=0) @ new_loss).min()
 
 
-@exercise.mistake("Your box reports the likeliest state. The real one reports the Bayes decision for `old_loss`.")
+@exercise.mistake(
+    "This is the risk with a box that shows the likeliest state. The real one shows the Bayes decision for `old_loss`."
+)
 def box_reports_the_state(joint, old_loss, new_loss):
     return (merged(joint, joint.argmax(axis=1)) @ new_loss).min(axis=1).sum()
 
 
-@exercise.mistake("You added the partial risks of the box's outputs. Weight each by how often the box shows it.")
+@exercise.mistake(
+    "This is the plain sum of the least partial risks at the box's outputs. Some outputs are commoner than others."
+)
 def outputs_unweighted(joint, old_loss, new_loss):
     rows = merged(joint, (joint @ old_loss).argmin(axis=1))
     return np.sum((rows @ new_loss).min(axis=1) / rows.sum(axis=1))
+
+
+@exercise.mistake(
+    "Your responses would be best if all the observations behind one output were equally common. "
+    "Some are commoner than others."
+)
+def posteriors_alike(joint, old_loss, new_loss):
+    labels = (joint @ old_loss).argmin(axis=1)
+    responses = (merged(joint / joint.sum(axis=1, keepdims=True), labels) @ new_loss).argmin(axis=1)
+    return np.sum(merged(joint, labels) * new_loss.T[responses])
 
 
 # Exercise 9.9

@@ -55,18 +55,14 @@ def by_averaging(joint, targets):
     return [np.average(targets, weights=row) for row in joint]
 
 
-@exercise.family("tables that are not square", points=0.5)
-def oblong_table(rng):
-    return random_table(rng, *different_sizes(rng, 2))
+@exercise.family("tables of any shape", points=1, cases=6)
+def any_table(rng):
+    joint, targets = random_table(rng, *(different_sizes(rng, 2) if rng.random() < 0.5 else [rng.integers(2, 5)] * 2))
+    joint[rng.integers(len(joint))] *= rng.choice([1, 1e-12])
+    return joint / joint.sum(), targets.astype(int) - 15
 
 
-@exercise.family("square tables", points=0.5)
-def square_table(rng):
-    size = rng.integers(2, 5)
-    return random_table(rng, size, size)
-
-
-@exercise.mistake("You weighted the targets by the joint. A row of it sums to p(x), so divide by that.")
+@exercise.mistake("Your results are the targets weighted by the joint. A row of it sums to p(x), not to 1.")
 def not_normalized(joint, targets):
     return joint @ targets
 
@@ -76,12 +72,12 @@ def likeliest(joint, targets):
     return targets[joint.argmax(axis=1)]
 
 
-@exercise.mistake("You averaged the column numbers k. The value of the target in column k is `targets[k]`.")
+@exercise.mistake("These are the means of the column numbers k. The value of the target in column k is `targets[k]`.")
 def mean_of_places(joint, targets):
     return joint @ np.arange(len(targets)) / joint.sum(axis=1)
 
 
-@exercise.mistake("You divided by the column sums, which are p(t). The sums of the rows are p(x).", "square tables")
+@exercise.mistake("Your results are divided by the column sums, which are p(t). The sums of the rows are p(x).")
 def column_sums(joint, targets):
     return joint @ targets / joint.sum(axis=0)
 
@@ -136,22 +132,30 @@ def moments_of(joint, targets):
     return np.column_stack([row_means(joint, targets**power) for power in (-2, -1, 1, 2)])
 
 
-@exercise.family("one observation", points=1)
-def one_row(rng):
-    return (moments_of(*random_table(rng, 1, rng.integers(2, 5))),)
+@exercise.family("targets large and small", points=3, cases=6)
+def any_moments(rng):
+    joint, targets = random_table(rng, rng.integers(1, 6), rng.integers(2, 5))
+    return (moments_of(joint, targets * rng.choice([0.01, 1, 10_000])),)
 
 
-@exercise.family("several observations", points=2)
-def several_rows(rng):
-    return (moments_of(*oblong_table(rng)),)
-
-
-@exercise.mistake("This is the conditional mean. The factor 1/t² depends on t, so it cannot be dropped from the sum.")
+@exercise.mistake(
+    "Your estimate is the conditional mean. The factor 1/t² depends on t, so it cannot be dropped from the sum."
+)
 def plain_mean(moments):
     return with_relative_risk(moments, moments[:, 2])
 
 
-@exercise.mistake("You weighted each target by 1/t. The whole relative error is squared, its denominator too.")
+@exercise.mistake(
+    "These are the mean and the variance, which answer squared loss. Write out the partial risk of this one."
+)
+def mean_and_variance(moments):
+    return np.column_stack([moments[:, 2], moments[:, 3] - moments[:, 2] ** 2])
+
+
+@exercise.mistake(
+    "Your estimate is the harmonic mean, which would be best if the squared error were divided by t. Here it is "
+    "divided by t²."
+)
 def harmonic_mean(moments):
     return with_relative_risk(moments, 1 / moments[:, 1])
 
@@ -239,141 +243,125 @@ chapter.worked(
 
 exercise = chapter.by_hand(
     "ferry",
-    parts={"noise_floor": 1, "risk": 1, "blind_risk": 1},
-    forms={"noise_floor": NOT_NEGATIVE, "risk": NOT_NEGATIVE, "blind_risk": NOT_NEGATIVE},
+    parts={"noise_floor": 1, "excess": 1, "saving": 1},
+    forms={"noise_floor": NOT_NEGATIVE, "excess": NOT_NEGATIVE, "saving": NOT_NEGATIVE},
 )
 
 exercise.self_check(
-    noise_floor=(
-        "It is in square minutes, and should lie between the two seas' variances, nearer that of the likelier sea."
-    ),
-    risk=(
-        "It would equal the noise floor if the captain announced the two means. What does each miss add, and how often?"
-    ),
-    blind_risk=(
-        "The timetable owes nothing to `announced`. Which one time is best? With equal means, its risk would be the "
-        "noise floor."
-    ),
+    noise_floor="What are the captain's observations? A slower crossing on rough seas should raise your floor.",
+    excess="It would be 0 for the best two announcements. Which are those, and how often is each one made?",
+    saving="It would be 0 if choppy and rough seas had the same mean. On which days does the buoy change anything?",
 )
 
 chapter.worked(
     "ferry",
-    minutes=15,
+    minutes=20,
     idea=r"""
-    By Theorem 10.3, every risk is the noise floor plus the mean squared distance from the conditional means. So find
-    the floor once, and add an excess for the captain and another for the timetable.
+    The floor and the excess belong to the observation, and the captain's has two values, not three. When the sea is not
+    calm, the time is a mixture of two kinds. Its mean is a weighted average of their means, and Corollary 10.4,
+    applied to those days alone, gives its variance. Then Theorem 10.3 does the rest. The gap between the two kinds is
+    noise to the captain, and is just what the buoy would remove.
     """,
 )
 
 
 @exercise.numbers
 def ferry_numbers(rng):
-    calm, rough = rng.integers(30, 41), rng.integers(46, 61)
+    tenths = [(5, 4, 1), (5, 3, 2), (6, 3, 1), (2, 6, 2), (4, 4, 2), (2, 5, 3)][rng.integers(6)]
+    means = np.cumsum(rng.integers([30, 6, 10], [41, 11, 21]))
     return {
-        "p_rough": rng.choice([0.1, 0.2, 0.3, 0.4]),
-        "means": [calm, rough],
-        "deviations": [rng.integers(2, 5), rng.integers(6, 11)],
-        "announced": [calm + rng.integers(1, 5), rough - rng.integers(3, 8)],
+        "probabilities": np.array(tenths) / 10,
+        "means": means,
+        "deviations": rng.integers([2, 4, 9], [4, 6, 13]),
+        "announced": [means[0] + rng.integers(3, 7), means[1] - rng.integers(1, 3)],
     }
 
 
-def ferry_results(weights, floor, means, announced):
-    weights, means = np.array(weights), np.array(means)
-    return {
-        "noise_floor": floor,
-        "risk": floor + weights @ (announced - means) ** 2,
-        "blind_risk": floor + weights @ (weights @ means - means) ** 2,
-    }
+def ferry_results(probabilities, means, deviations, announced, unsettled):
+    """``unsettled`` is taken for the mean time when the sea is not calm."""
+    saving = np.dot(probabilities[1:], np.subtract(means[1:], unsettled) ** 2)
+    misses = np.subtract(announced, [means[0], unsettled])
+    excess = np.dot([probabilities[0], 1 - probabilities[0]], misses**2)
+    return {"noise_floor": np.dot(probabilities, np.square(deviations)) + saving, "excess": excess, "saving": saving}
 
 
 @exercise.answer
-def by_the_theorem(p_rough, means, deviations, announced):
-    weights = [1 - p_rough, p_rough]
-    return ferry_results(weights, np.dot(weights, np.square(deviations)), means, announced)
+def by_the_theorem(probabilities, means, deviations, announced):
+    return ferry_results(probabilities, means, deviations, announced, np.average(means[1:], weights=probabilities[1:]))
 
 
 @exercise.answer
-def by_a_table_with_those_moments(p_rough, means, deviations, announced):
+def by_a_table_with_those_moments(probabilities, means, deviations, announced):
     targets = [mean + sign * deviation for mean, deviation in zip(means, deviations, strict=True) for sign in (-1, 1)]
-    joint = np.kron(np.diag([1 - p_rough, p_rough]), [0.5, 0.5])
-    terms = bdt.squared_loss_terms(joint, targets, announced)
-    blind = bdt.conditional_variances([joint.sum(axis=0)], targets)[0]
-    return {"noise_floor": terms.noise, "risk": terms.risk, "blind_risk": blind}
+    joint = np.kron(np.diag(probabilities), [0.5, 0.5])
+    seen = bdt.squared_loss_terms([joint[0], joint[1] + joint[2]], targets, announced)
+    with_buoy = bdt.squared_loss_terms(joint, targets, means)
+    return {"noise_floor": seen.noise, "excess": seen.risk - seen.noise, "saving": seen.noise - with_buoy.noise}
 
 
 @exercise.working
-def ferry_working(p_rough, means, deviations, announced):
-    p_calm = 1 - p_rough
-    (m0, m1), (s0, s1), (y0, y1) = means, deviations, announced
-    floor = p_calm * s0**2 + p_rough * s1**2
-    excess = p_calm * (y0 - m0) ** 2 + p_rough * (y1 - m1) ** 2
-    mean = p_calm * m0 + p_rough * m1
-    blind_excess = p_calm * (mean - m0) ** 2 + p_rough * (mean - m1) ** 2
-    risk, blind_risk = floor + excess, floor + blind_excess
+def ferry_working(probabilities, means, deviations, announced):
+    (p0, p1, p2), (m0, m1, m2), (s0, s1, s2), (y0, y1) = probabilities, means, deviations, announced
+    rest = p1 + p2
+    mean, within = (p1 * m1 + p2 * m2) / rest, p0 * s0**2 + p1 * s1**2 + p2 * s2**2
+    saving = p1 * (m1 - mean) ** 2 + p2 * (m2 - mean) ** 2
+    floor, excess = within + saving, p0 * (y0 - m0) ** 2 + rest * (y1 - mean) ** 2
     return fill(
         r"""
-        **The floor** is the average of the conditional variances:
+        **With the buoy,** the floor would be the average of the three variances:
 
         $$
-        <<p_calm>> \cdot <<s0>>^2 + <<p_rough>> \cdot <<s1>>^2 = <<floor>>.
+        <<p0>> \cdot <<s0>>^2 + <<p1>> \cdot <<s1>>^2 + <<p2>> \cdot <<s2>>^2 = <<within>>.
         $$
 
-        **The captain** has the excess
+        **Without it,** the best announcement when the sea is not calm is the mean time on such days,
+        $(<<p1>> \cdot <<m1>> + <<p2>> \cdot <<m2>>) / <<rest>> = <<mean>>$. It misses both means, which adds
 
         $$
-        <<p_calm>> \cdot (<<y0>> - <<m0>>)^2 + <<p_rough>> \cdot (<<y1>> - <<m1>>)^2 = <<excess>>,
+        <<p1>> \cdot (<<mean>> - <<m1>>)^2 + <<p2>> \cdot (<<mean>> - <<m2>>)^2 = <<saving>>.
         $$
 
-        and so the risk $<<floor>> + <<excess>> = <<risk>>$.
+        That is the saving, and the captain's floor is $<<within>> + <<saving>> = <<floor>>$.
 
-        **The timetable** should give the overall mean, $<<p_calm>> \cdot <<m0>> + <<p_rough>> \cdot <<m1>> = <<mean>>$.
-        Its excess is
+        **The excess** measures his announcements against the best that he could make:
 
         $$
-        <<p_calm>> \cdot (<<mean>> - <<m0>>)^2 + <<p_rough>> \cdot (<<mean>> - <<m1>>)^2 = <<blind_excess>>,
+        <<p0>> \cdot (<<y0>> - <<m0>>)^2 + <<rest>> \cdot (<<y1>> - <<mean>>)^2 = <<excess>>.
         $$
-
-        and its risk is $<<floor>> + <<blind_excess>> = <<blind_risk>>$.
         """,
         **locals(),
     )
 
 
-@exercise.mistake("You averaged the standard deviations and then squared. It is the variances that are averaged.")
-def deviations_averaged(p_rough, means, deviations, announced):
-    weights = [1 - p_rough, p_rough]
-    return ferry_results(weights, np.dot(weights, deviations) ** 2, means, announced)
+@exercise.mistake("Your floor is that of someone who can tell all three seas apart. The captain cannot.")
+def floor_with_the_buoy(**numbers):
+    right = by_the_theorem(**numbers)
+    return right | {"noise_floor": right["noise_floor"] - right["saving"]}
 
 
-@exercise.mistake("You gave calm and rough seas equal weight. Weight each term by p(x).")
-def seas_alike(p_rough, means, deviations, announced):
-    return ferry_results([0.5, 0.5], np.mean(np.square(deviations)), means, announced)
+@exercise.mistake("Your excess is measured from the means of all three seas. Part of that is noise to the captain.")
+def excess_with_the_buoy(**numbers):
+    right = by_the_theorem(**numbers)
+    return right | {"excess": right["excess"] + right["saving"]}
 
 
-@exercise.mistake("Your two risks are only the excess terms. Every strategy pays the noise floor as well.")
-def floor_left_out(p_rough, means, deviations, announced):
-    floor = by_the_theorem(p_rough, means, deviations, announced)["noise_floor"]
-    return ferry_results([1 - p_rough, p_rough], 0, means, announced) | {"noise_floor": floor}
-
-
-@exercise.mistake("Your floor is Var[t]. That includes the gap between the two means, which seeing the sea removes.")
-def overall_variance(p_rough, means, deviations, announced):
-    right = by_the_theorem(p_rough, means, deviations, announced)
-    return right | {"noise_floor": right["blind_risk"]}
-
-
-@exercise.mistake("Your timetable lies halfway between the two means. The best is E[t], which weights each by p(x).")
-def timetable_halfway(p_rough, means, deviations, announced):
-    halfway = by_the_theorem(p_rough, means, deviations, np.full(2, np.mean(means)))
-    return by_the_theorem(p_rough, means, deviations, announced) | {"blind_risk": halfway["risk"]}
+@exercise.mistake("Your excess is the captain's whole risk. Some of that is the floor.")
+def whole_risk(**numbers):
+    right = by_the_theorem(**numbers)
+    return right | {"excess": right["excess"] + right["noise_floor"]}
 
 
 @exercise.mistake(
-    "Your timetable pays for the captain's misses too. It replaces the announcements: start at the floor."
+    "Your numbers are those for a time halfway between the choppy and rough means. The two seas are not equally common."
 )
-def timetable_on_top(p_rough, means, deviations, announced):
-    right = by_the_theorem(p_rough, means, deviations, announced)
-    return right | {"blind_risk": right["blind_risk"] + right["risk"] - right["noise_floor"]}
+def halfway(probabilities, means, deviations, announced):
+    return ferry_results(probabilities, means, deviations, announced, np.mean(means[1:]))
+
+
+@exercise.mistake("Your saving is that on a day when the sea is not calm. A risk is an average over all days.")
+def saving_unweighted(probabilities, **rest):
+    right = by_the_theorem(probabilities, **rest)
+    return right | {"saving": right["saving"] / (1 - probabilities[0])}
 
 
 # Exercise 10.5
@@ -519,15 +507,11 @@ def by_pairs_of_errors(x, t, y):
 def repeated_cases(rng, sizes):
     labels = rng.permutation(10)[: len(sizes)]
     x = rng.permutation(np.repeat(labels, sizes))
-    return x, (3 * x + rng.integers(0, 12, size=len(x))).astype(float), rng.choice([9.0, 16, 27], size=10)[x]
+    estimates = rng.choice([9.0, 16, 27], size=10) if rng.random() < 0.6 else 3 * np.arange(10) + 5.5
+    return x, (3 * x + rng.integers(0, 12, size=len(x))).astype(float), estimates[x]
 
 
-@exercise.family("groups of one size", points=1, cases=4)
-def equal_groups(rng):
-    return repeated_cases(rng, [rng.integers(2, 5)] * rng.integers(2, 4))
-
-
-@exercise.family("groups of different sizes", points=2, cases=4)
+@exercise.family("groups of different sizes", points=3, cases=6)
 def unequal_groups(rng):
     return repeated_cases(rng, different_sizes(rng, rng.integers(2, 4)))
 
@@ -543,8 +527,8 @@ def the_floor(x, t, y):
 
 
 @exercise.mistake(
-    "You let each group's own mean stand for m(x). That is too large on average, even for the best strategy, "
-    "because the group's mean has an error of its own. Find the expected square of that error."
+    "Your result equals the excess with each group's own mean in place of m(x). That is too large on average, even "
+    "for the best strategy, because a group's mean has an error of its own."
 )
 def means_plugged_in(x, t, y):
     return sum(np.mean(x == label) * np.mean((y - t)[x == label]) ** 2 for label in np.unique(x))
@@ -554,39 +538,46 @@ def corrected_by(correction, x, t, y):
     return means_plugged_in(x, t, y) - sum(np.mean(x == label) * correction(t[x == label]) for label in np.unique(x))
 
 
-@exercise.mistake("You take off the variance of one target. The mean of several varies less than that.")
+@exercise.mistake(
+    "Your result is the squared error of each group's mean, less the variance of one target. The mean of several "
+    "varies less than that."
+)
 def variance_of_one(x, t, y):
     return corrected_by(lambda group: group.var(ddof=1), x, t, y)
 
 
-@exercise.mistake("Your estimate of v(x) is too small on average: a group's own mean is closer to its cases than m(x).")
+@exercise.mistake(
+    "Your result is that for an estimate of v(x) which is too small on average. A group's own mean is closer to its "
+    "cases than m(x) is."
+)
 def biased_variance(x, t, y):
     return corrected_by(lambda group: group.var() / len(group), x, t, y)
 
 
 @exercise.mistake(
-    "You group the cases by their estimates. Two observations can share an estimate, and differ in m(x).",
-    family="groups of different sizes",
+    "Your result is that of grouping the cases by their estimates. Two observations can share an estimate, and "
+    "differ in m(x)."
 )
 def grouped_by_estimate(x, t, y):
     return loss_less_floor(y, t, y)
 
 
-@exercise.mistake(
-    "You gave every group the same weight. Each should count by its fraction of the cases.",
-    family="groups of different sizes",
-)
+@exercise.mistake("In your result every group has the same weight. Each should count by its fraction of the cases.")
 def groups_alike(x, t, y):
     return np.mean([loss_less_floor(x[x == label], t[x == label], y[x == label]) for label in np.unique(x)])
 
 
-@exercise.mistake(
-    "You pooled the groups' variances, which suits groups that share one variance. Here each has its own v(x).",
-    family="groups of different sizes",
-)
+@exercise.mistake("Your result is that for one pooled variance. Here each group has its own v(x).")
 def pooled(x, t, y):
     scatter = whole_loss(x, t, y) - means_plugged_in(x, t, y)
     return whole_loss(x, t, y) - scatter * len(x) / (len(x) - len(np.unique(x)))
+
+
+@exercise.mistake(
+    "You return 0 in place of a negative result. Cutting off only the low errors biases the estimate upwards."
+)
+def never_negative(x, t, y):
+    return max(loss_less_floor(x, t, y), 0)
 
 
 # Exercise 10.7
@@ -637,22 +628,18 @@ def tip_of_each_parabola(forecast, rain, flow, need, price):
 
 @exercise.answer
 def through_three_costs(forecast, rain, flow, need, price):
-    litres = np.outer([-1, 0, 1], flow)
+    step = need / flow.max()
+    litres = np.outer([-step, 0, step], flow)
     before, at_zero, after = (np.bincount(forecast, cost) for cost in (litres + rain - need) ** 2 + price * litres)
-    return np.clip((before - after) / (2 * (before - 2 * at_zero + after)), 0, None)
+    return np.clip(step * (before - after) / (2 * (before - 2 * at_zero + after)), 0, None)
 
 
 def diary(rng, most_rain):
     """Forecasts, rain and flow. Forecast x brings at most ``most_rain[x]`` litres, and the flow rises with the rain."""
-    forecast = rng.permutation(np.repeat(np.arange(len(most_rain)), rng.integers(2, 5, size=len(most_rain))))
+    forecast = rng.permutation(np.repeat(np.arange(len(most_rain)), rng.integers(1, 6, size=len(most_rain))))
     rain = rng.integers(0, np.array(most_rain)[forecast] + 1).astype(float)
-    return forecast, rain, 1 + rain // 8 + rng.integers(0, 3, size=len(rain))
-
-
-@exercise.family("a steady flow of free water", points=1, cases=3)
-def steady_flow(rng):
-    forecast, rain, _ = diary(rng, rng.permutation([6, 20]))
-    return forecast, rain, np.full(len(rain), float(rng.integers(2, 6))), float(rng.integers(25, 41)), 0.0
+    # A mere drip needs a time beyond any range that a search would guess.
+    return forecast, rain, (1 + rain // 8 + rng.integers(0, 3, size=len(rain))) / rng.choice([1, 1000])
 
 
 @exercise.family("a varying flow of free water", points=2, cases=4)
@@ -660,9 +647,9 @@ def varying_flow(rng):
     return *diary(rng, rng.permutation([6, 14, 24])[: rng.integers(2, 4)]), float(rng.integers(25, 41)), 0.0
 
 
-@exercise.family("water at a price, and some very wet nights", points=2, cases=4)
+@exercise.family("water at a price, and some very wet nights", points=3, cases=5)
 def priced_water(rng):
-    return *diary(rng, rng.permutation([6, 20, 70])), float(rng.integers(20, 31)), float(rng.integers(2, 9))
+    return *diary(rng, rng.permutation([6, 20, 70])), float(rng.integers(20, 31)), float(rng.choice([2, 5, 8, 30, 40]))
 
 
 def forecast_means(forecast, values):
@@ -674,31 +661,31 @@ def litres_for_minutes(forecast, rain, flow, need, price):
     return np.maximum(forecast_means(forecast, need - rain - price / 2), 0)
 
 
-@exercise.mistake("You gave one setting for all nights. She reads the forecast first, so treat each one by itself.")
+@exercise.mistake(
+    "This is the best single setting for all nights. She reads the forecast first, so treat each one by itself."
+)
 def forecast_ignored(forecast, rain, flow, need, price):
     return np.repeat(tip_of_each_parabola(0 * forecast, rain, flow, need, price), forecast.max() + 1)
 
 
 @exercise.mistake(
-    "You planned for a night of average rain and average flow. Average the loss over the nights, and then minimize.",
-    family="a varying flow of free water",
+    "Your settings suit a night of average rain and average flow. The best setting for the average night need not "
+    "have the least average loss."
 )
 def average_night(forecast, rain, flow, need, price):
     return litres_for_minutes(forecast, rain, flow, need, price) / forecast_means(forecast, flow)
 
 
 @exercise.mistake(
-    "You averaged the settings that would have been perfect on each night. "
-    "The damage depends on litres, so a wrong minute does not cost the same on every night.",
-    family="a varying flow of free water",
+    "Your settings are averages of those that would have been perfect on each night. The damage depends on litres, "
+    "so a wrong minute does not cost the same on every night."
 )
 def average_of_perfect_settings(forecast, rain, flow, need, price):
     return np.maximum(forecast_means(forecast, (need - rain - price / 2) / flow), 0)
 
 
 @exercise.mistake(
-    "You averaged the rain and the flow separately. They are not independent, so keep each night's pair together.",
-    family="a varying flow of free water",
+    "Your settings would be best if rain and flow were independent. They are not, so keep each night's pair together."
 )
 def taken_as_independent(forecast, rain, flow, need, price):
     litres = litres_for_minutes(forecast, rain, flow, need, price)
@@ -706,7 +693,7 @@ def taken_as_independent(forecast, rain, flow, need, price):
 
 
 @exercise.mistake(
-    "The water bill is missing from your loss. It depends on the decision, so it moves the best one.",
+    "Your settings are those for free water. The bill depends on the decision, so it moves the best one.",
     family="water at a price, and some very wet nights",
 )
 def water_is_free(forecast, rain, flow, need, price):
@@ -722,7 +709,7 @@ def price_doubled(forecast, rain, flow, need, price):
 
 
 @exercise.mistake(
-    "You charged the price for each minute. It is for each litre, so the bill depends on the flow too.",
+    "Your settings are those for a price per minute. It is per litre, so the bill depends on the flow too.",
     family="water at a price, and some very wet nights",
 )
 def price_by_the_minute(forecast, rain, flow, need, price):
@@ -731,8 +718,8 @@ def price_by_the_minute(forecast, rain, flow, need, price):
 
 
 @exercise.mistake(
-    "You cut each night's shortfall off at 0. Watering does more damage on a night that is already too wet, "
-    "so average first, and cut off only the setting.",
+    "Your settings are those for nights on which the rain never exceeds `need`. Watering does more damage on a night "
+    "that is already too wet.",
     family="water at a price, and some very wet nights",
 )
 def each_night_cut_off(forecast, rain, flow, need, price):

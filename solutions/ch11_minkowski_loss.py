@@ -53,37 +53,40 @@ def term_by_term(values, probabilities, y, q):
     return sum(p * max(y - t, t - y) ** q for t, p in zip(values, probabilities, strict=True))
 
 
-@exercise.family("whole exponents", points=0.5)
-def whole_exponent(rng):
-    return *random_target(rng, rng.integers(2, 5)), float(rng.integers(5, 25)), float(rng.integers(1, 4))
+@exercise.family("whole and fractional exponents", points=1, cases=7)
+def any_exponent(rng):
+    values, probabilities = random_target(rng, rng.integers(2, 5))
+    y = rng.choice(values) if rng.random() < 0.6 else rng.integers(50, 250) / 10
+    return values - 15, probabilities, round(y - 15, 1), float(rng.choice([0.1, 0.2, 0.3, 1, 1.5, 2, 3]))
 
 
-@exercise.family("fractional exponents", points=0.5)
-def fractional_exponent(rng):
-    return *whole_exponent(rng)[:3], float(rng.choice([0.1, 0.5, 1.5]))
-
-
-@exercise.mistake("Errors of opposite sign cancel in your sum. Take the absolute value before the power.")
+@exercise.mistake(
+    "Your results are those of errors that keep their signs, which cancel or have no real power. Take the absolute "
+    "value before the power."
+)
 def signed_errors(values, probabilities, y, q):
     return probabilities @ (y - values) ** q
 
 
-@exercise.mistake("You took a plain average. Weight each loss by the probability of its value.")
+@exercise.mistake("This is the plain average of the losses. Weight each by the probability of its value.")
 def unweighted(values, probabilities, y, q):
     return np.mean(np.abs(y - values) ** q)
 
 
-@exercise.mistake("You raised the mean error to the power q. Raise each error first, then average.")
+@exercise.mistake("This is the mean error to the power q. Raise each error first, then average.")
 def power_outside(values, probabilities, y, q):
     return (probabilities @ np.abs(y - values)) ** q
 
 
-@exercise.mistake("The probabilities are inside your power. Raise only the error to the power q, and then weight it.")
+@exercise.mistake(
+    "Your results are those with the probabilities inside the power. Raise only the error to the power q, and then "
+    "weight it."
+)
 def probability_inside(values, probabilities, y, q):
     return np.sum((probabilities * np.abs(y - values)) ** q)
 
 
-@exercise.mistake("You took the q-th root at the end, as for a norm. The expected loss has no root.")
+@exercise.mistake("This is the q-th root of the expected loss, as in a norm. The expected loss has no root.")
 def rooted(values, probabilities, y, q):
     return (probabilities @ np.abs(y - values) ** q) ** (1 / q)
 
@@ -127,19 +130,13 @@ def any_median(values, probabilities):
     return Between(best.min(), best.max(), slack=1e-4)
 
 
-@exercise.family("values in rising order", points=0.5)
-def sorted_values(rng):
-    values, probabilities = random_target(rng, rng.integers(3, 7))
-    return np.sort(values), probabilities
-
-
-@exercise.family("values in any order, with F close to one half", points=0.5, cases=8)
+@exercise.family("values in any order, often with F close to one half", points=1, cases=9)
 def shuffled_values(rng):
     below, above = rng.integers(1, 4, size=2)
-    half = 0.5 + rng.choice([-1e-4, 0, 1e-4], p=[0.4, 0.2, 0.4])
+    half = 0.5 + rng.choice([-0.2, -1e-4, -1e-4, 0, 1e-4, 1e-4, 0.2])
     probabilities = np.r_[half * random_distribution(rng, below), (1 - half) * random_distribution(rng, above)]
     order = rng.permutation(below + above)
-    return np.sort(random_target(rng, below + above)[0])[order], probabilities[order].round(6)
+    return np.sort(random_target(rng, below + above)[0] / 2 - 10)[order], probabilities[order].round(6)
 
 
 @exercise.mistake("This is the middle of the list of values. A median halves the probability, not the list.")
@@ -152,40 +149,36 @@ def mean_instead(values, probabilities):
     return probabilities @ values
 
 
-@exercise.mistake("You interpolated between two values. F is a staircase: it jumps past one half at a value.")
+@exercise.mistake(
+    "Your results lie where straight lines between the steps of F would reach one half. F is a staircase: it jumps "
+    "past one half at a value."
+)
 def interpolated(values, probabilities):
     order = np.argsort(values)
     return np.interp(0.5, np.cumsum(probabilities[order]), values[order])
 
 
-@exercise.mistake(
-    "Sort the values before you add up the probabilities.", family="values in any order, with F close to one half"
-)
+@exercise.mistake("Your results are those of adding up the probabilities in the order given. Sort the values first.")
 def not_sorted(values, probabilities):
     return values[np.argmax(np.cumsum(probabilities) >= 0.5)]
 
 
 @exercise.mistake(
-    "You sorted the values and left their probabilities behind. Reorder both, with `np.argsort`.",
-    family="values in any order, with F close to one half",
+    "Your results are those of sorted values whose probabilities stayed behind. Reorder both, with `np.argsort`."
 )
 def sorted_apart(values, probabilities):
     return np.sort(values)[np.argmax(np.cumsum(probabilities) >= 0.5)]
 
 
 @exercise.mistake(
-    "You stop where F is nearly one half. If it falls short at all, more than half of the probability lies above.",
-    family="values in any order, with F close to one half",
+    "You stop where F is nearly one half. If it falls short at all, more than half of the probability lies above."
 )
 def nearly_half(values, probabilities):
     order = np.argsort(values)
     return values[order][np.argmax(np.cumsum(probabilities[order]) >= 0.499)]
 
 
-@exercise.mistake(
-    "You found the right place in the sorted order, and then looked it up among the unsorted values.",
-    family="values in any order, with F close to one half",
-)
+@exercise.mistake("Your results have the right place in the sorted order, but are taken from the unsorted values.")
 def place_in_the_unsorted(values, probabilities):
     return values[np.argmax(np.cumsum(probabilities[np.argsort(values)]) >= 0.5)]
 
@@ -291,15 +284,22 @@ def any_minimizer(values, probabilities, q):
     return OneOf([Close(float(value)) for value in values[risks <= risks.min() * (1 + 1e-9)]])
 
 
-@exercise.family("two clusters", points=1, cases=6)
-def two_clusters(rng):
-    """No grid passes through the values, and the two ends, where a grid starts and stops, are far from best."""
+@exercise.family("values in clusters", points=1, cases=9)
+def clusters(rng):
+    """No grid passes through the values. The two ends, where a grid starts and stops, are best or far from it."""
     while True:
         values, probabilities = random_target(rng, 6, span=12)
-        values = (values + 30 * (rng.permutation(6) < 3) + rng.random(6) / 2).round(5)
-        q = float(rng.choice([0.2, 0.3, 0.5]))
-        ends = risks_at([values.min(), values.max()], values, probabilities, q)
-        if ends.min() > risks_at(values + 0.05, values, probabilities, q).min():
+        values += 30 * (rng.permutation(6) < 3)
+        if rng.random() < 0.3:
+            # Four unlikely neighbours outweigh each of three likelier values.
+            order = rng.permutation(7)
+            values = np.array([-20.0, 20, 21, 22, 23, 60, 90])[order]
+            probabilities = np.array([0.18, 0.1, 0.12, 0.11, 0.1, 0.2, 0.19])[order]
+        values = (values - 25 + rng.random(len(values)) / 2).round(5)
+        q = float(rng.choice([0.2, 0.3, 0.5, 0.8]))
+        end = risks_at([values.min(), values.max()], values, probabilities, q).min()
+        least, nearby = (risks_at(values + step, values, probabilities, q).min() for step in (0, 0.1))
+        if not least + 1e-9 < end <= nearby:
             return values, probabilities, q
 
 
@@ -308,7 +308,9 @@ def mode_instead(values, probabilities, q):
     return values[probabilities.argmax()]
 
 
-@exercise.mistake("This is the median, or the dip that it lies in. Every value is a local minimum: compare them all.")
+@exercise.mistake(
+    "This is the median, which is best for q = 1. At this q every value is a local minimum, and another can be lower."
+)
 def median_instead(values, probabilities, q):
     return values[risks_at(values, values, probabilities, 1).argmin()]
 
@@ -323,8 +325,13 @@ def index_for_value(values, probabilities, q):
     return risks_at(values, values, probabilities, q).argmin()
 
 
+@exercise.mistake("You are right except where the best value is the last in the array. Is every candidate tried?")
+def last_left_out(values, probabilities, q):
+    return values[risks_at(values[:-1], values, probabilities, q).argmin()]
+
+
 @exercise.mistake(
-    "A numerical search stops in whichever dip it meets, and every value is a dip. Compare them all.",
+    "Your estimates are the dips in which a numerical search stops. Every value is a dip, so compare them all.",
     like=lambda *case: Close(walked_downhill(*case), atol=1e-3),
 )
 def walked_downhill(values, probabilities, q):
@@ -486,53 +493,60 @@ def by_overlaps(edges, probabilities, delta):
     return min(least_miss(edges + shift, edges, probabilities, delta) for shift in (-delta, delta))
 
 
-def random_bars(rng, count):
-    return np.cumsum(rng.integers(1, 7, size=count + 1)), random_distribution(rng, count)
-
-
-@exercise.family("a few bars", points=1)
-def few_bars(rng):
-    return *random_bars(rng, rng.integers(4, 7)), rng.integers(2, 8) / 2
-
-
-@exercise.family("forty bars, spread over a wide range", points=2, cases=4)
-def many_bars(rng):
-    edges, probabilities = random_bars(rng, 40)
-    return edges + 10**9 * (np.arange(41) // 14), probabilities, rng.integers(3, 12) / 2
+@exercise.family("a few bars or forty, of any width", points=3, cases=9)
+def any_bars(rng):
+    count = 40 if rng.random() < 0.25 else rng.integers(4, 7)
+    edges, probabilities = np.cumsum(rng.integers(1, 7, size=count + 1)) - 10, random_distribution(rng, count)
+    if rng.random() < 0.5:
+        edges[rng.integers(1, len(edges)) :] += 10**9
+    return edges, probabilities, 20.0 if rng.random() < 0.25 else rng.integers(8, 64) / 16
 
 
 @exercise.mistake(
-    "You tried only windows centred on an edge, or halfway between two edges. The best centre may be neither. "
-    "Watch the window's ends.",
-    family="forty bars, spread over a wide range",
+    "Your results are those of the best window centred on an edge, or halfway between two edges. The best centre may "
+    "be neither."
 )
 def all_midpoints(edges, probabilities, delta):
     return least_miss(np.unique(edges + edges[:, None]) / 2, edges, probabilities, delta)
 
 
-@exercise.mistake("You tried only windows centred on an edge. What matters is where the window's two ends lie.")
+@exercise.mistake(
+    "Your results are those of the best window centred on an edge. As a window slides, when does its gain change pace?"
+)
 def centred_on_edges(edges, probabilities, delta):
     return least_miss(edges, edges, probabilities, delta)
 
 
-@exercise.mistake("You tried only windows centred on a bar. If one neighbour is higher, it pays to lean towards it.")
+@exercise.mistake(
+    "Your results are those of the best window centred on a bar. If one neighbour is higher, it pays to lean towards "
+    "it."
+)
 def centred_on_bars(edges, probabilities, delta):
     return least_miss((edges[:-1] + edges[1:]) / 2, edges, probabilities, delta)
 
 
-@exercise.mistake("You tried only windows that start at an edge. The best one may start inside a bar.")
+@exercise.mistake(
+    "Your results are those of the best window that starts at an edge. The best of all may start inside a bar."
+)
 def left_ends_only(edges, probabilities, delta):
     return least_miss(edges + delta, edges, probabilities, delta)
 
 
-@exercise.mistake("You tried only windows that stop at an edge. The best one may stop inside a bar.")
+@exercise.mistake(
+    "Your results are those of the best window that stops at an edge. The best of all may stop inside a bar."
+)
 def right_ends_only(edges, probabilities, delta):
     return least_miss(edges - delta, edges, probabilities, delta)
 
 
-@exercise.mistake("Your window is `delta` wide. It reaches `delta` to each side of y.")
+@exercise.mistake("Your results are those for a window that is `delta` wide. It reaches `delta` to each side of y.")
 def half_as_wide(edges, probabilities, delta):
     return by_overlaps(edges, probabilities, delta / 2)
+
+
+@exercise.mistake("Where the window is wider than all the bars together, you report a sure miss. It may stick out.")
+def never_sticks_out(edges, probabilities, delta):
+    return 1.0 if 2 * delta > np.ptp(edges) else with_an_end_at_an_edge(edges, probabilities, delta)
 
 
 @exercise.mistake("This is the probability of a hit. The loss is paid on a miss.")
@@ -574,10 +588,13 @@ chapter.worked(
 def canteen_numbers(rng):
     while True:
         twentieths = 1 + rng.multinomial(15, [0.2, 0.25, 0.2, 0.15, 0.2])
-        short, wasted = rng.integers(3, 10), rng.integers(1, 4)
+        short, wasted = rng.permutation([rng.integers(4, 10), rng.integers(1, 4)])
         slopes = (short + wasted) * np.cumsum(twentieths) - 20 * short
-        # No tie, and a larger order remains to switch to.
-        if slopes.all() and slopes[3] > 0:
+        best, mirrored, median = (
+            place_of_quantile(twentieths / 20, a / (short + wasted)) for a in (short, wasted, (short + wasted) / 2)
+        )
+        # No tie, an order on each side to switch to, and no luck for the median or the mode.
+        if slopes.all() and 0 < best < 4 and median not in (best, mirrored) and twentieths[best] < twentieths.max():
             demand = 10 * (rng.integers(2, 9) + np.arange(5))
             return {"demand": demand, "probabilities": twentieths / 20, "short": short, "wasted": wasted}
 
@@ -640,13 +657,18 @@ def canteen_working(demand, probabilities, short, wasted):
     )
 
 
-@exercise.mistake("Your level is upside down. When running short is the dearer error, it is above one half.")
+@exercise.mistake(
+    "Your order is on the wrong side of the median, as from a level that is upside down. The level is above one half "
+    "just when running short is the dearer error."
+)
 def level_reversed(demand, probabilities, short, wasted):
     place = place_of_quantile(probabilities, wasted / (short + wasted))
     return canteen_results(place, demand, probabilities, short, wasted)
 
 
-@exercise.mistake("In your risk the two costs are swapped. `short` is paid when the demand exceeds the meals cooked.")
+@exercise.mistake(
+    "Your risk is the one with the two costs swapped. `short` is paid when the demand exceeds the meals cooked."
+)
 def costs_swapped(demand, probabilities, short, wasted):
     place = place_of_quantile(probabilities, short / (short + wasted))
     swapped = canteen_results(place, demand, probabilities, wasted, short)
@@ -666,8 +688,8 @@ exercise = chapter.function("circular_risk")
 
 exercise.self_check(
     "Turning all the values round the circle by one amount should change nothing. Values that lie close together "
-    "should give their ordinary variance, even across the point 0. Compare your result with a fine grid of "
-    "estimates: none should do better."
+    "should give their ordinary variance, even across the point 0. No estimate should have a lower risk than "
+    "your result: try a few."
 )
 
 chapter.worked(
@@ -712,17 +734,20 @@ def by_shifting_the_mean(values, probabilities, period):
     return risks_on_circle(probabilities @ values + period * moved, values, probabilities, period).min()
 
 
-@exercise.family("values within half a turn of each other", points=2, cases=4)
-def one_season(rng):
-    period = int(rng.choice([12, 24, 360]))
-    values, probabilities = random_target(rng, rng.integers(2, 5), span=period // 2)
-    return (values + rng.integers(period // 2, period)) % period, probabilities, float(period)
-
-
-@exercise.family("values all round the circle", points=3, cases=10)
-def all_seasons(rng):
-    period = int(rng.choice([12, 24, 360]))
-    return *random_target(rng, rng.integers(4, 12), span=period), float(period)
+@exercise.family("values all round the circle, or crowded together", points=5, cases=10)
+def spread_or_crowded(rng):
+    if rng.random() < 0.3:
+        seconds, probabilities = random_target(rng, rng.integers(4, 7), span=50)
+        return (seconds + rng.choice([-25, rng.integers(86_400)])) % 86_400, probabilities, 86_400.0
+    if rng.random() < 0.3:
+        # Rare values nearly opposite a common one give many local minima, close together.
+        rare, probabilities = random_target(rng, 8, span=60)
+        degrees = np.append(0, 177 + rare / 10) + rng.integers(360)
+        unit = rng.choice([1, 100])
+        return (degrees % 360).round(1) / unit, np.append(0.99, probabilities / 100), 360 / unit
+    steps, period = [(12, 12.0), (48, 24.0), (360, 360.0), (100, 1.0)][rng.integers(4)]
+    values, probabilities = random_target(rng, rng.integers(3, 13), span=steps)
+    return values / (steps / period), probabilities, period
 
 
 @exercise.mistake("This is the variance on a line. On the circle, the values just below `period` are next to 0.")
@@ -730,14 +755,16 @@ def on_a_line(values, probabilities, period):
     return probabilities @ (values - probabilities @ values) ** 2
 
 
-@exercise.mistake("You tried only the values themselves. As on the line, the best estimate usually lies between them.")
+@exercise.mistake(
+    "This is the least risk among the values themselves. As on the line, the best estimate usually lies between them."
+)
 def values_only(values, probabilities, period):
     return risks_on_circle(values, values, probabilities, period).min()
 
 
 @exercise.mistake(
-    "The direction of the mean unit vector is best for the squared chord. Our loss is the squared arc.",
-    family="values all round the circle",
+    "This is the risk at the direction of the mean unit vector, which is best for the squared chord. Our loss is the "
+    "squared arc."
 )
 def mean_direction(values, probabilities, period):
     angle = np.angle(probabilities @ np.exp(2j * np.pi * values / period))
@@ -745,8 +772,7 @@ def mean_direction(values, probabilities, period):
 
 
 @exercise.mistake(
-    "You cut the circle at its widest gap. The best cut depends on the probabilities too, so try each one.",
-    family="values all round the circle",
+    "Your results are those of cutting the circle at its widest gap. The best cut depends on the probabilities too."
 )
 def widest_gap(values, probabilities, period):
     rising = np.sort(values)
@@ -754,17 +780,24 @@ def widest_gap(values, probabilities, period):
     return on_a_line((values - start) % period, probabilities, period)
 
 
-@exercise.mistake("You left out one of the cuts. On a circle there are as many gaps as values.")
+@exercise.mistake(
+    "Your results are those of leaving out one of the cuts. On a circle there are as many gaps as values."
+)
 def one_cut_short(values, probabilities, period):
     return least_variance(np.sort(values)[:-1], values, probabilities, period)
 
 
 @exercise.mistake(
-    "You cut only opposite the values. The best y need not be a value, so those cuts can miss the gap opposite to it.",
-    family="values all round the circle",
+    "Your results are those of cutting only opposite the values. The best y need not be a value, so those cuts can "
+    "miss the gap opposite to it."
 )
 def opposite_the_values(values, probabilities, period):
     return least_variance(values + period / 2, values, probabilities, period)
+
+
+@exercise.mistake("Your results are the local minima in which a numerical search stops. Some other dip can be lower.")
+def one_dip(values, probabilities, period):
+    return minimize_scalar(risks_on_circle, bounds=(0, period), args=(values, probabilities, period)).fun
 
 
 # Exercise 11.9

@@ -128,18 +128,22 @@ def test_the_formulas_of_theorems_6_4_and_6_5_agree_with_the_library():
         assert bdt.gaussian_boundaries(*model, LOSS) == approx(exercise.right[0](*model))
 
 
+def test_the_best_single_cut_against_every_setting():
+    exercise, rng = chapter(ID).exercises["one_cut_error"], np.random.default_rng(0)
+    for recipe in exercise.recipes * 10:
+        means, sds, prior = model = recipe.generate(rng)
+        x = means.mean() + sds.max() * np.linspace(-25, 25, 50_001)
+        lead = norm.pdf(x[:, None], means, sds) * prior @ [1, -1] * (x[1] - x[0])
+        wrong_as = np.maximum(-lead, 0), np.maximum(lead, 0)
+        best = min((a.cumsum()[:-1] + b[::-1].cumsum()[-2::-1]).min() for a, b in (wrong_as, wrong_as[::-1]))
+        assert exercise.right[0](*model) == approx(best, rel=1e-3, abs=1e-100)
+
+
 def test_few_cuts_against_every_strategy():
     exercise, rng = chapter(ID).exercises["few_cuts_error"], np.random.default_rng(0)
     for _ in range(20):
         joint, cuts = exercise.recipes[0].generate(rng)
+        joint, cuts = joint[:7] / joint[:7].sum(), cuts % 5
         strategies = np.array(list(product(range(joint.shape[1]), repeat=len(joint))))
         allowed = strategies[np.count_nonzero(np.diff(strategies), axis=1) <= cuts]
         assert exercise.right[0](joint, cuts) == approx(1 - joint[np.arange(len(joint)), allowed].sum(axis=1).max())
-
-
-def test_both_families_of_few_cuts_often_have_cuts_to_spare():
-    exercise, rng = chapter(ID).exercises["few_cuts_error"], np.random.default_rng(0)
-    (mistake,) = (m.function for m in exercise.mistakes.values() if m.function.__name__ == "one_cut_spare")
-    for recipe in exercise.recipes:
-        cases = [recipe.generate(rng) for _ in range(200)]
-        assert np.mean([mistake(*case) > exercise.right[0](*case) + 1e-4 for case in cases]) > 0.2

@@ -129,6 +129,15 @@ def test_the_cancer_matrix():
     assert bdt.reject_band(errors, last - 1e-9) and not bdt.reject_band(errors, last + 1e-9)
 
 
+def test_the_reader_against_every_plan():
+    exercise, rng = chapter(ID).exercises["with_a_reader"], np.random.default_rng(0)
+    for recipe in exercise.recipes * 5:
+        posterior, loss, reader, fee = case = recipe.generate(rng)
+        own = range(loss.shape[1])
+        referred = [fee + min(bdt.risk(row * reader.T, loss, [*own, d]) for d in own) for row in posterior]
+        assert exercise.right[0](*case) == approx(np.minimum(referred, bdt.partial_risks(posterior, loss).min(axis=1)))
+
+
 def test_the_budget_exercise_against_a_linear_program():
     exercise, rng = chapter(ID).exercises["least_error"], np.random.default_rng(0)
     for recipe in exercise.recipes * 5:

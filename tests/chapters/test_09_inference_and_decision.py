@@ -207,6 +207,20 @@ def test_the_reject_option_at_equal_false_alarms(names):
     text.says(phrase, by_confidence, by_evidence[1])
 
 
+def test_the_stray_reading_against_simulated_trays():
+    rng, prior, means = np.random.default_rng(0), np.array([0.3, 0.7]), np.array([[0.0, 0, 3], [1, 2, 0]])
+    covariances = np.array([[[1, 0.6, 0], [0.6, 1, 0], [0, 0, 1]], [[1, 0, -0.5], [0, 2, 0], [-0.5, 0, 1]]])
+    kept = []
+    for mean, covariance, count in zip(means, covariances, (120_000, 280_000), strict=True):
+        features = rng.multivariate_normal(mean, covariance, count)
+        stray = features[np.arange(count), rng.integers(1, 3, count)]
+        kept.append(np.sum((abs(features[:, 0] - 0.5) < 0.15) & (abs(stray - 2.5) < 0.15)))
+    found = chapter(ID).exercises["posterior_with_gaps"].right[0]
+    assert found(prior, means, covariances, np.array([0.5, np.nan, np.nan]), 2.5) == approx(
+        kept / np.sum(kept), abs=0.03
+    )
+
+
 def test_cases_drawn_given_the_first_feature_are_like_those_that_happen_to_have_it():
     exercise, rng = chapter(ID).exercises["draw_cases"], np.random.default_rng(0)
     for recipe in exercise.recipes * 2:

@@ -132,10 +132,11 @@ def test_the_estimate_of_the_excess_is_unbiased():
 
 def test_the_timer_against_every_setting():
     exercise = chapter(ID).exercises["timer_settings"]
-    rng, settings = np.random.default_rng(0), np.linspace(0, 45, 45_001)
+    rng = np.random.default_rng(0)
     for recipe in exercise.recipes * 3:
         forecast, rain, flow, need, price = case = recipe.generate(rng)
+        settings = np.linspace(0, need / flow.min(), 20_001)
         tap = settings[:, None] * flow
         costs = (tap + rain - need) ** 2 + price * tap
         best = [settings[costs[:, forecast == x].sum(axis=1).argmin()] for x in np.unique(forecast)]
-        assert exercise.right[0](*case) == approx(best, abs=1e-3)
+        assert exercise.right[0](*case) == approx(best, abs=settings[1])

@@ -121,8 +121,9 @@ def test_the_circle_against_a_fine_grid():
     text.says("with equal probability give {}.", exercise.right[0](np.array([11, 0]), np.array([0.5, 0.5]), 12))
     rng = np.random.default_rng(0)
     for _ in range(10):
-        values, probabilities, period = exercise.recipes[1].generate(rng)
-        gaps = np.abs(np.linspace(0, period, 20_001)[:, None] - values)
+        values, probabilities, period = exercise.recipes[0].generate(rng)
+        near = values[0] + np.linspace(-1, 1, 40_001) * min(period / 2, 180)
+        gaps = np.abs(near[:, None] % period - values)
         least = (np.minimum(gaps, period - gaps) ** 2 @ probabilities).min()
         assert exercise.right[0](values, probabilities, period) == approx(least)
 
@@ -131,6 +132,7 @@ def test_the_best_window_agrees_with_sliding_it_over_a_grid():
     exercise, rng = chapter(ID).exercises["window_risk"], np.random.default_rng(0)
     for _ in range(30):
         edges, probabilities, delta = exercise.recipes[0].generate(rng)
+        # The middle of a very wide bar holds no best window.
         cells = 8 * np.diff(edges)
-        hits = np.convolve(np.repeat(probabilities / cells, cells), np.ones(round(16 * delta)))
+        hits = np.convolve(np.repeat(probabilities / cells, cells.clip(max=500)), np.ones(round(16 * delta)))
         assert exercise.right[0](edges, probabilities, delta) == approx(1 - hits.max())

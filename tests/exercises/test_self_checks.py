@@ -43,8 +43,8 @@ def test_by_hand_it_is_given_for_just_the_wrong_parts_that_no_mistake_explains()
     question = ferry.posed([ferry.draw_variant(np.random.default_rng(0))])
     bundled = loads(dumps(question.for_students()))
     right = solve(ferry.right[0], question.public_given)
-    verdict = bundled.practise(right | {"noise_floor": right["blind_risk"], "risk": 1e4})[0]
-    assert len(verdict.hints) == 1 and verdict.self_checks == [f"`risk`: {ferry.self_checks['risk']}"]
+    verdict = bundled.practise(right | {"noise_floor": right["noise_floor"] - right["saving"], "excess": 1e4})[0]
+    assert len(verdict.hints) == 1 and verdict.self_checks == [f"`excess`: {ferry.self_checks['excess']}"]
     assert verdict.self_checks[0] in repr(Practice("Set 1", verdict))
     assert bundled.practise(right)[0].self_checks == []
     # On a student's own numbers it would tell which parts are wrong before the mark is in.

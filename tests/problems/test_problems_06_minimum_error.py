@@ -1,6 +1,6 @@
 """The numbers in the problem sheet of Chapter 6."""
 
-from itertools import count
+from itertools import count, product
 
 import numpy as np
 from pytest import approx
@@ -59,18 +59,23 @@ def test_evidence_with_a_ceiling():
         assert bdt.bayes_error(likelihood * [p, 1 - p]) == approx(np.sqrt(p * (1 - p)) / np.e, abs=1e-5)
 
 
-def test_the_sorter_who_guesses():
-    joint = run_text(ID)[0]["joint"]
-    beliefs = joint / joint.sum(axis=1, keepdims=True)
-    text.says("sums of squares {}, {}, {} and {}.", (beliefs**2).sum(axis=1))
-    text.says(
-        "error as {}, against a Bayes error of {}.", bdt.error_probability(joint, beliefs), bdt.bayes_error(joint)
-    )
-    disagreement = text.number("disagree on {} of them")
-    text.says("the Bayes error lies between {} and {}.", disagreement / 2, disagreement)
-    for joint in np.random.default_rng(0).dirichlet(np.full(12, 0.3), 50).reshape(50, 3, 4):
-        least = bdt.bayes_error(joint)
-        assert least <= bdt.error_probability(joint, joint / joint.sum(axis=1, keepdims=True)) <= 2 * least
+def test_the_inspector_who_slips():
+    masses = np.array(text.numbers("have the probabilities {}, {} and {}, and at them"))
+    s = np.array(text.numbers("posteriors of class 0 are {}, {} and {}."))
+    joint = masses[:, None] * np.column_stack([s, 1 - s])
+    slip, seen = text.number(r"Let $\eta = {}$."), text.number("inspector on {} of the objects")
+    for rule in product((0, 1), repeat=3):
+        disagreement = bdt.error_probability(joint @ [[1 - slip, slip], [slip, 1 - slip]], rule)
+        assert disagreement == approx(slip + (1 - 2 * slip) * bdt.error_probability(joint, rule))
+    text.says("gives $({} - {}) / {} = {}$", seen, slip, 1 - 2 * slip, (seen - slip) / (1 - 2 * slip))
+    slip = text.number("labels class 0 wrongly with probability {},")
+    labelled = joint @ [[1 - slip, slip], [0, 1]]
+    text.says("that is {}, {} and {}.", labelled[:, 0] / masses)
+    agreeable, best = bdt.map_decisions(labelled), bdt.map_decisions(joint)
+    text.says("least decides {}, {} and {}.", agreeable)
+    text.says(r"\cdot 0.1 = {}$", bdt.error_probability(joint, agreeable))
+    text.says("has the Bayes error, {}.", bdt.bayes_error(joint))
+    text.says("at the rate {}, and MAP at {}.", bdt.bayes_error(labelled), bdt.error_probability(labelled, best))
 
 
 def test_the_new_contract():
