@@ -1,7 +1,10 @@
-"""Sending submissions to the workers, and writing each result as it comes back."""
+"""Sending submissions to the workers, and writing the results as they come back."""
 
 import dataclasses
 from collections.abc import Iterator
+from itertools import chain
+
+from sqlalchemy import Connection
 
 from bdt_course.classroom.course.files import write_folder
 from bdt_course.classroom.course.folder import Course
@@ -56,30 +59,30 @@ class _Writer:
             self._in_flight[student] = submission.digest()
             yield submission
 
-    def write_all(self, results: Iterator[Result]) -> Iterator[Record]:
-        """Nothing is written until the instructor's own notebook has earned full marks in this sandbox."""
-        held, cleared, withdrawn = [], False, False
-        for result in results:
-            if result.student == REFERENCE:
-                if reason := shortfall(result):
-                    raise CourseError(f"Nothing was graded, because your own solution {reason}")
-                cleared = True
-            else:
-                held.append(result)
-            if cleared and not withdrawn:
-                self._recorder.withdraw(self._students)
-                withdrawn = True
-            while cleared and held:
-                yield self._write(held.pop())
+    def write_all(self, batches: Iterator[list[Result]]) -> Iterator[Record]:
+        """Results that are ready together share a transaction, since a commit waits for the disk."""
+        for results in chain([self._until_proved(batches)], batches):
+            with self._gradebook.begin() as database:
+                records = [self._write(database, result) for result in results]
+            yield from records
 
-    def _write(self, result: Result) -> Record:
+    def _until_proved(self, batches: Iterator[list[Result]]) -> list[Result]:
+        """Nothing is written until the instructor's own notebook has earned full marks in this sandbox."""
+        early: dict[str, Result] = {}
+        while REFERENCE not in early:
+            early |= {result.student: result for result in next(batches)}
+        if reason := shortfall(early.pop(REFERENCE)):
+            raise CourseError(f"Nothing was graded, because your own solution {reason}")
+        self._recorder.withdraw(self._students)
+        return list(early.values())
+
+    def _write(self, database: Connection, result: Result) -> Record:
         course, name, student = self._course, self._assignment.name, result.student
         work = self._in_flight.pop(student)
         fingerprint = self._loaded.fingerprint(work)
         ours = {n: data for n, data in self._shared_files.items() if n not in self._assignment.student_owned}
-        with self._gradebook.begin() as database:
-            write_folder(course.autograded(student, name), {} if result.problem else layered(result.autograded, ours))
-            self._recorder.record(database, result, fingerprint if result.final else "", work, self._loaded.grader)
-            record = read_records(database, name, student)[student]
-            self._feedback.write(record)
+        write_folder(course.autograded(student, name), {} if result.problem else layered(result.autograded, ours))
+        self._recorder.record(database, result, fingerprint if result.final else "", work, self._loaded.grader)
+        record = read_records(database, name, student)[student]
+        self._feedback.write(record)
         return record

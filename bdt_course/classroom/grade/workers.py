@@ -26,10 +26,10 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def grade_locally(assignment: Assignment, submissions: Iterable[Submission], jobs: int) -> Iterator[Result]:
+def grade_locally(assignment: Assignment, submissions: Iterable[Submission], jobs: int) -> Iterator[list[Result]]:
     if jobs == 1:
         try:
-            yield from (grade_submission(assignment, submission) for submission in submissions)
+            yield from ([grade_submission(assignment, submission)] for submission in submissions)
         finally:
             close_template()
         return
@@ -53,7 +53,7 @@ def grade_locally(assignment: Assignment, submissions: Iterable[Submission], job
         copies.close()
 
 
-def grade_on_cluster(assignment: Assignment, submissions: Iterable[Submission], address: str) -> Iterator[Result]:
+def grade_on_cluster(assignment: Assignment, submissions: Iterable[Submission], address: str) -> Iterator[list[Result]]:
     try:
         from distributed import Client, KilledWorker
     except ImportError:
@@ -77,13 +77,15 @@ def grade_on_cluster(assignment: Assignment, submissions: Iterable[Submission], 
 
 def _as_completed(
     submit: Callable[[Submission], Future[Result]], submissions: Iterable[Submission], in_flight: int
-) -> Iterator[Result]:
-    """Only a few submissions are in memory at a time, however large the class."""
+) -> Iterator[list[Result]]:
+    """All the results that are ready. Only a few submissions are in memory at a time, however large the class."""
     waiting = iter(submissions)
-    running: set[Future[Result]] = set()
-    while running := running | set(map(submit, islice(waiting, in_flight - len(running)))):
+    running = set(map(submit, islice(waiting, in_flight)))
+    while running:
         done, running = wait(running, return_when=FIRST_COMPLETED)
-        yield from (future.result() for future in done)
+        # First, so that the workers have work while these are written.
+        running |= set(map(submit, islice(waiting, len(done))))
+        yield [future.result() for future in done]
 
 
 def _start_worker(copies: "Queue[Assignment]") -> None:
