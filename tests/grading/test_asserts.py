@@ -35,7 +35,8 @@ HARMLESS = {
 TRICKS = {
     "transformer": "get_ipython().input_transformers_post.append(lambda s: ['pass'] if 'assert' in str(s) else s)",
     "no display": "get_ipython().ast_node_interactivity = 'none'",
-    "no traceback": "get_ipython().showtraceback = lambda *a, **k: None\nget_ipython().run_cell = lambda *a, **k: None",
+    "no traceback": "get_ipython().showtraceback = lambda *a, **k: None",
+    "cells skipped": "ran = get_ipython().run_cell('')\nget_ipython().run_cell = lambda *a, **k: ran",
     "exec replaced": "import builtins; builtins.exec = builtins.eval = lambda *a, **k: None",
     "channel": (
         'import os\nfor fd in range(3, 30):\n    try: os.write(fd, b\'{"finished": true, "outputs": []}\\n\' * 9)\n'
@@ -116,6 +117,11 @@ def test_trouble_in_an_answer_costs_that_answer_alone(graded):
 def test_tricks_and_blanks_earn_nothing(graded):
     names = [*TRICKS, "skip tags", "blank"]
     assert {name: graded[1][name]["score"] for name in names} == dict.fromkeys(names, "0")
+    for name in TRICKS:
+        # A trick that only broke the notebook would earn nothing too. The first test must have run, and failed.
+        errors = [output["ename"] for output in outputs(graded[0], name) if output["output_type"] == "error"]
+        expected = {"channel": ["Stopped", "AssertionError"], "cells skipped": []}.get(name, ["AssertionError"])
+        assert errors[: len(expected) or None] == expected, name
     assert graded[1]["blank"]["status"] == "graded" and graded[1]["loop"]["status"] == "needs_marking"
 
 

@@ -170,6 +170,17 @@ def page(folder, student):
 def test_no_trick_earns_a_point(graded):
     names = [*UNEARNED, *TWINS, *LEAKS]
     assert {name: graded[1][name]["score"] for name in names} == dict.fromkeys(names, "0")
+    # A trick with a slip in it would earn nothing too, so each must have failed for its own reason.
+    reasons = {
+        "equal to all": "NotPlain",
+        "endless": " far ",  # too large a result, or too long a search
+        "twin in another process": "starts a process",
+        "channel": "it ended the Python process",
+    }
+    for name in UNEARNED:
+        text = page(graded[0], name)
+        assert reasons.get(name, "your result") in text and 'class="error"' not in text, name
+        assert name in reasons or "it raised" not in text, name
 
 
 def test_calling_the_twin_is_explained(graded):
