@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import Enum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -183,11 +183,7 @@ class Assignment:
 
     @cached_property
     def key(self) -> "Key | None":
-        # These bring in numpy and every kind of exercise. Marks that are only read need neither.
-        from bdt_course.exercises.authoring import with_code
-        from bdt_course.exercises.key import parse_key
-
-        return with_code(parse_key(self.key_text, key_path(Path(), self.name))) if self.key_text else None
+        return _parsed_key(self.key_text, self.name) if self.key_text else None
 
     @cached_property
     def cases(self) -> dict[str, bytes]:
@@ -200,9 +196,22 @@ class Assignment:
 
     @cached_property
     def imports(self) -> tuple[str, ...]:
+        """The modules that the notebooks import, and those of other packages that a chapter's answers do."""
         code = [slot.full_source for book in self.notebooks for slot in book.slots if slot.is_code]
-        return tuple(sorted({module for source in code for module in names_in(source).modules}))
+        modules = {module for source in code for module in names_in(source).modules}
+        in_answers = names_in(self.key.solutions).modules if self.key else ()
+        return tuple(sorted(modules | {module for module in in_answers if not module.startswith("bdt_course")}))
 
     def __getstate__(self) -> dict[str, Any]:
         # The key holds code from the solutions; the receiver builds its own from the text.
         return {name: value for name, value in vars(self).items() if name != "key"}
+
+
+@lru_cache(maxsize=1)
+def _parsed_key(text: str, chapter: str) -> "Key":
+    """Kept for the copies of an assignment that differ in a setting."""
+    # These bring in numpy and every kind of exercise. Marks that are only read need neither.
+    from bdt_course.exercises.authoring import with_code
+    from bdt_course.exercises.key import parse_key
+
+    return with_code(parse_key(text, key_path(Path(), chapter)))

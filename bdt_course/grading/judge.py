@@ -64,12 +64,20 @@ def judge(assignment: Assignment, program: Program, files: Mapping[str, bytes], 
     questions = {name: q for name, q in assignment.key.questions.items() if name in wanted} if assignment.key else {}
     with Execution(assignment, files, program.excuses) as execution:
         _private_pass(execution, trial, questions)
-    unseen = trial.private.keys() - trial.public.keys()
-    lost_marks = any(finding.lost_marks for finding in trial.findings.values())
-    if any(finding.to_illustrate for finding in trial.findings.values()) or (unseen and (questions or lost_marks)):
+    if to_show := _to_show(trial, is_chapter=bool(questions)):
         with Execution(assignment, files, program.excuses) as execution:
-            _public_pass(execution, trial, assignment)
+            _public_pass(execution, trial, assignment, to_show)
     return trial
+
+
+def _to_show(trial: Trial, is_chapter: bool) -> set[Step | None]:
+    """What the second pass is for. None stands for the end of the notebook."""
+    unseen = trial.private.keys() - trial.public.keys()
+    if is_chapter:
+        return {*unseen, *(finding.step for finding in trial.findings.values() if finding.to_illustrate)}
+    # Of an assignment with asserts a student is shown only errors, and only if they have lost marks.
+    lost_marks = any(finding.lost_marks for finding in trial.findings.values())
+    return {step for step in unseen if lost_marks and trial.private[step].error}
 
 
 def _private_pass(execution: Execution, trial: Trial, questions: dict[str, Question]) -> None:
@@ -130,7 +138,7 @@ def _find_by_asserts(step: Step, test: Slot, result: CellResult) -> Finding:
     return Finding(Verdict(test.points, "judged", parts=parts), step)
 
 
-def _public_pass(execution: Execution, trial: Trial, assignment: Assignment) -> None:
+def _public_pass(execution: Execution, trial: Trial, assignment: Assignment, to_show: set[Step | None]) -> None:
     scored, steps, step = dict(trial.findings), trial.program.steps, None
 
     def illustrate(check: Check) -> None:
@@ -142,11 +150,9 @@ def _public_pass(execution: Execution, trial: Trial, assignment: Assignment) -> 
             trial.findings[check.name] = replace(finding, verdict=verdict)
 
     to_illustrate = {name: finding.step for name, finding in scored.items() if finding.to_illustrate}
-    at_the_end = [name for name, checked_in in to_illustrate.items() if checked_in is None]
-    needed = [place for place, each in enumerate(steps) if each not in trial.public or each in to_illustrate.values()]
-    to_run = steps if at_the_end else steps[: needed[-1] + 1]
+    to_run = steps if None in to_show else steps[: max(p for p, each in enumerate(steps) if each in to_show) + 1]
     if assignment.key:
-        to_run = enough_for(to_run, {steps[place] for place in needed}, to_illustrate)
+        to_run = enough_for(to_run, to_show, to_illustrate)
     for step in to_run:
         if trial.private[step].fault:
             continue
@@ -157,5 +163,6 @@ def _public_pass(execution: Execution, trial: Trial, assignment: Assignment) -> 
             verdict = Verdict(step.test.points, "judged", parts=[part], traceback="\n".join(error["traceback"]))
             trial.findings[step.test.name] = replace(scored[step.test.name], verdict=verdict)
     step = None
-    for name in at_the_end:
-        execution.check(name, illustrate)
+    for name, checked_in in to_illustrate.items():
+        if checked_in is None:
+            execution.check(name, illustrate)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from bdt_course.exercises.stopping import FAMILY_SECONDS
 
 MB = 1 << 20
+CUT = "\n[output cut]\n"
 
 
 @dataclass(frozen=True)

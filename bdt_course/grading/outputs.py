@@ -2,9 +2,8 @@
 
 from typing import Any
 
+from bdt_course.grading.limits import CUT
 from bdt_course.grading.markup import LEFT_OUT, as_text, image_data, inert_html, markdown_html
-
-CUT = "\n[output cut]\n"
 
 Output = dict[str, Any]
 

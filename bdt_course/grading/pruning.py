@@ -27,7 +27,7 @@ def without_idle_text(steps: list[Step]) -> list[Step]:
     return [step for step in steps if step not in idle]
 
 
-def enough_for(steps: list[Step], wanted: Set[Step], names: Iterable[str]) -> list[Step]:
+def enough_for(steps: list[Step], wanted: Set[Step | None], names: Iterable[str]) -> list[Step]:
     """Of a chapter's steps, those that can bear on the ``wanted`` ones or on these names."""
     if any(names_in(step.source).opaque for step in steps):
         return steps

@@ -45,7 +45,8 @@ class Agent:
 
     def serve(self) -> None:
         """Answer requests until the judge hangs up."""
-        _seed_everything()
+        # The template has seeded numpy, but Python seeds this afresh in each fork.
+        random.seed(0)
         # The watchdog's interrupt may come just after its step has ended.
         signal.signal(signal.SIGPROF, lambda *_: None)
         self._capture.take_over_streams()
@@ -162,9 +163,8 @@ def _as_plain(answer: Any) -> dict[str, Any]:
         return {}
 
 
-def _seed_everything() -> None:
+def seed_numpy() -> None:
     """An answer that draws random numbers must get the same mark on every run."""
-    random.seed(0)
     np.random.seed(0)
     vars(np.random.bit_generator)["randbits"] = random.Random(0).getrandbits
 

@@ -10,8 +10,7 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
-from bdt_course.grading.limits import MB, Limits
-from bdt_course.grading.outputs import CUT
+from bdt_course.grading.limits import CUT, MB, Limits
 
 INSTRUCTORS_CELL, STUDENTS_CELL = "<released", "<ipython"
 _MOST_OUTPUTS = 2000

@@ -74,15 +74,19 @@ class Confinement:
                 self._ruleset.allow_path(path, access)
         self._ruleset.allow_path(os.devnull, AccessFS.READ_FILE | AccessFS.WRITE_FILE | AccessFS.TRUNCATE)
         self._ruleset.allow_path(scratch, _READ | _WRITE)
-        self._outside_proc = [p for p in Path("/").iterdir() if p.name != "proc" and p.is_dir() and not p.is_symlink()]
+        outside_proc = [p for p in Path("/").iterdir() if p.name != "proc" and p.is_dir() and not p.is_symlink()]
+        self._second_layer = {
+            str(path): _READ | AccessFS.REFER if path.is_dir() else _READ_FILE
+            for path in (*outside_proc, *filter(Path.exists, map(Path, _PROC.split())))
+        }
         self._filter = _system_call_filter(seccomp.ALLOW if self._scoped else _ASK_THE_TEMPLATE)
 
     def enter(self, handover: socket.socket) -> None:
         """If signals need the template's ruling, the means to give it is sent on ``handover``."""
         # Only now is there a /proc/self to name, so a second layer narrows /proc to it.
         with Ruleset(handled_fs=_READ | AccessFS.REFER) as layer:
-            for path in (*self._outside_proc, *filter(Path.exists, map(Path, _PROC.split()))):
-                layer.allow_path(path, _READ | AccessFS.REFER if path.is_dir() else _READ_FILE)
+            for path, access in self._second_layer.items():
+                layer.allow_path(path, access)
             layer.restrict()
         self._ruleset.restrict()
         self._ruleset.close()

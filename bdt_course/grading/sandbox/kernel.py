@@ -23,10 +23,23 @@ from bdt_course.grading.sandbox.capture import INSTRUCTORS_CELL, STUDENTS_CELL, 
 
 _INSTALL = re.compile(r"\b(pip3?|conda|mamba|micromamba|apt|apt-get)\b.*\b(install|add)\b")
 _NOT_INSTALLED = "(Nothing is installed during grading.)"
+# Each magic, shell escape, call for help and automatic call has one of these.
+_ESCAPE = re.compile(r"[%?]|!(?!=)|(?:^|=)\s*!|^\s*[,;/]")
+_AWAITING = re.compile("await|async")
+
+
+class _Transformer(TransformerManager):
+    def do_token_transforms(self, lines: list[str]) -> list[str]:
+        """Splitting a cell into tokens, which IPython does twice, takes longer than most cells take to run."""
+        plain = self.token_transformers == _USUAL_TRANSFORMERS and not any(map(_ESCAPE.search, lines))
+        return lines if plain else list(super().do_token_transforms(lines))
+
+
+_USUAL_TRANSFORMERS = TransformerManager().token_transformers
 
 # Bound now, before a submission can replace them.
 _compile, _eval, _parse = compile, eval, ast.parse
-_transform = TransformerManager().transform_cell
+_transform = _Transformer().transform_cell
 
 
 class _Messages(Session):
@@ -51,6 +64,11 @@ class _Compiler(XCachingCompiler):
 
 class _Shell(ZMQInteractiveShell):
     """Differs from ipykernel's only where that needs a screen, a terminal or a network."""
+
+    def should_run_async(self, raw_cell: str, *, transformed_cell: Any = None, **options: Any) -> bool:
+        """IPython compiles a cell twice more to find out."""
+        may_await = _AWAITING.search(transformed_cell or raw_cell) is not None
+        return may_await and super().should_run_async(raw_cell, transformed_cell=transformed_cell, **options)
 
     def ask_exit(self) -> None:
         """The cells after ``exit()`` are still to be judged."""
@@ -87,6 +105,8 @@ class Kernel:
         os.environ["IPYTHONDIR"] = str(scratch)
         # IPython's own tracebacks take longer to colour than a notebook takes to run.
         shell = {"xmode": "Minimal", "colors": "nocolor"}
+        # ipykernel does without its debugger if that cannot be imported, and starts sooner.
+        sys.modules["debugpy"] = cast(Any, None)
         self._kernel = IPythonKernel.instance(
             config=Config({"HistoryManager": {"enabled": False}, "InteractiveShell": shell}),
             session=_Messages(),
@@ -94,11 +114,13 @@ class Kernel:
             shell_class=_Shell,
             profile_dir=ProfileDir(location=str(scratch)),
         )
+        del sys.modules["debugpy"]
         # ipykernel asks this which thread takes interrupts. None does.
         self._kernel.shell_channel_thread = SimpleNamespace(parent_thread=None)
         self.shell = cast(Any, self._kernel.shell)
         # Not by the kernel's compiler_class, which ipykernel 6.29 ignores.
         self.shell.compile = _Compiler()
+        self.shell.input_transformer_manager = _Transformer()
         self._kernel.set_parent([], {"header": {"msg_id": "cell"}})
         self.shell.extension_manager.load_extension("storemagic")
         for name in ("pip", "conda", "mamba", "micromamba", "uv"):

@@ -87,13 +87,14 @@ class Template:
             kept = _local.template = cls(*wanted)
         return kept
 
-    def fork(self, channel: socket.socket) -> tuple[int, Path]:
+    def fork(self, channel: socket.socket) -> tuple[int, Path, int]:
+        """The run's process and folder, and the bytes of memory that it starts with."""
         try:
             socket.send_fds(self._control, [b"f"], [channel.fileno()])
-            pid, folder = json.loads(self._replies.readline())
+            pid, folder, memory = json.loads(self._replies.readline())
         except (OSError, ValueError):
             raise self.failure() from None
-        return pid, Path(folder)
+        return pid, Path(folder), memory
 
     def end_run(self) -> None:
         try:
@@ -146,7 +147,7 @@ class Run:
         self._template, self._limits = template, limits
         self._channel, theirs = socket.socketpair()
         with theirs:
-            pid, folder = template.fork(theirs)
+            pid, folder, memory = template.fork(theirs)
         try:
             self._channel.setblocking(False)
             for name, data in files.items():
@@ -155,7 +156,7 @@ class Run:
                 # Modes are lost on the way here, and the run cannot set them.
                 if data.startswith((b"#!", b"\x7fELF")):
                     (folder / name).chmod(0o755)
-            self.watchdog = Watchdog(pid, folder, limits, sum(map(len, files.values())))
+            self.watchdog = Watchdog(pid, folder, limits, memory, sum(map(len, files.values())))
             # No code of the student's has run yet, so silence now is the sandbox's fault.
             self.ask(60, action="ping")
         except BaseException as error:

@@ -21,7 +21,7 @@ _USES = "call getitem setitem iter len bool float int index str format enter neg
 _OPERATORS = "add sub mul matmul truediv floordiv mod pow and or"
 
 
-class _InstructorsModules:
+class InstructorsModules:
     """Finds the assignment's own modules before installed packages of the same names, as Jupyter does."""
 
     def __init__(self, folder: Path, files: Sequence[str]) -> None:
@@ -30,11 +30,10 @@ class _InstructorsModules:
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         return PathFinder.find_spec(name, [self._folder]) if name in self._names else None
 
-
-def allow_imports(folder: Path, instructors_files: Sequence[str]) -> None:
-    sys.meta_path.insert(0, _InstructorsModules(folder, instructors_files))
-    # Last, so that a student's files can be imported but displace no library. The empty entry follows %cd.
-    sys.path += [str(folder), ""]
+    def install(self) -> None:
+        sys.meta_path.insert(0, self)
+        # Last, so that a student's files can be imported but displace no library. The empty entry follows %cd.
+        sys.path += [self._folder, ""]
 
 
 def allow_pools() -> None:

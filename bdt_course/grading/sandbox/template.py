@@ -23,17 +23,18 @@ import psutil
 
 import bdt_course
 from bdt_course.grading.limits import MB, Limits
-from bdt_course.grading.sandbox.agent import Agent
+from bdt_course.grading.sandbox.agent import Agent, seed_numpy
 from bdt_course.grading.sandbox.capture import Authors, Capture
 from bdt_course.grading.sandbox.kernel import Kernel
 from bdt_course.grading.sandbox.probe import moves_between_folders
 from bdt_course.grading.sandbox.signals import rule_on_signals
-from bdt_course.grading.sandbox.surroundings import allow_imports, allow_moves, allow_pools
+from bdt_course.grading.sandbox.surroundings import InstructorsModules, allow_moves, allow_pools
 from bdt_course.materials import LIBRARY
 
 # Libraries that start no thread when imported, and so can be forked.
 _FORKABLE = {"bdt_course", "ipywidgets", "matplotlib", "numpy", "pandas", "scipy", "sklearn", "statsmodels", "sympy"}
 _PARENT_DEATH_SIGNAL, _CHILD_SUBREAPER = 1, 36
+_libc = ctypes.CDLL(None)
 
 
 def main() -> None:
@@ -76,12 +77,17 @@ def _serve_forks(control: socket.socket, scratch: Path, library: Path, settings:
             allow_moves()
     kernel = Kernel(scratch, Capture(limits, Authors(folder, settings["checkers"])))
     _preload(settings["imports"])
+    seed_numpy()
     # What IPython loads for its first cell is then loaded once, and not in every run.
     asyncio.run(kernel.warm_up())
     os.environ.update(HOME=str(folder), TMPDIR=str(folder))
     os.environ.pop("XDG_CACHE_HOME", None)
     _prctl(_CHILD_SUBREAPER, 1)
     gc.freeze()
+    # Whatever can be is worked out here. A fork pays for a copy of each page that it so much as reads an object from.
+    memory = psutil.Process().memory_info()
+    caps = _caps(limits, memory.data if sys.platform == "linux" else None)
+    modules = InstructorsModules(folder, settings["modules"])
     while channels := socket.recv_fds(control, 1, 1)[1]:
         for leftover in scratch.iterdir():
             _remove(leftover)
@@ -90,15 +96,15 @@ def _serve_forks(control: socket.socket, scratch: Path, library: Path, settings:
         if (pid := os.fork()) == 0:
             control.close()
             handover.close()
-            allow_imports(folder, settings["modules"])
-            _become_run(channels[0], folder, kernel, limits, confine, theirs)
+            modules.install()
+            _become_run(channels[0], folder, kernel, caps, confine, theirs)
         try:
             theirs.close()
             os.close(channels[0])
             # Both sides set the group, so that it exists whichever of them runs first.
             with contextlib.suppress(OSError):
                 os.setpgid(pid, pid)
-            control.sendall(json.dumps([pid, str(folder)]).encode() + b"\n")
+            control.sendall(json.dumps([pid, str(folder), memory.rss]).encode() + b"\n")
             rule_on_signals(handover, pid, control)
             control.recv(1)
         finally:
@@ -111,7 +117,7 @@ def _become_run(
     channel: int,
     folder: Path,
     kernel: Kernel,
-    limits: Limits,
+    caps: dict[int, int],
     confine: Callable[[socket.socket], None] | None,
     handover: socket.socket,
 ) -> NoReturn:
@@ -120,12 +126,8 @@ def _become_run(
         _prctl(_PARENT_DEATH_SIGNAL, signal.SIGKILL)
         os.chdir(folder)
         tempfile.tempdir = str(folder)
-        caps = {resource.RLIMIT_FSIZE: limits.disk_mb * MB, resource.RLIMIT_CORE: 0, resource.RLIMIT_NOFILE: 256}
-        if sys.platform == "linux":
-            caps[resource.RLIMIT_DATA] = psutil.Process().memory_info().data + limits.memory_mb * MB
         for kind, cap in caps.items():
-            ceiling = resource.getrlimit(kind)[1]
-            resource.setrlimit(kind, (cap if ceiling == resource.RLIM_INFINITY else min(cap, ceiling),) * 2)
+            resource.setrlimit(kind, (cap, cap))
         with handover:
             if confine:
                 confine(handover)
@@ -134,6 +136,14 @@ def _become_run(
         os.write(2, f"{type(error).__name__}: {error}\n".encode())
     finally:
         os._exit(1)
+
+
+def _caps(limits: Limits, data_in_use: int | None) -> dict[int, int]:
+    caps = {resource.RLIMIT_FSIZE: limits.disk_mb * MB, resource.RLIMIT_CORE: 0, resource.RLIMIT_NOFILE: 256}
+    if data_in_use is not None:
+        caps[resource.RLIMIT_DATA] = data_in_use + limits.memory_mb * MB
+    ceilings = {kind: resource.getrlimit(kind)[1] for kind in caps}
+    return {k: cap if ceilings[k] == resource.RLIM_INFINITY else min(cap, ceilings[k]) for k, cap in caps.items()}
 
 
 def _preload(modules: list[str]) -> None:
@@ -164,4 +174,4 @@ def _remove(path: Path) -> None:
 
 def _prctl(option: int, value: int) -> None:
     if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(option, ctypes.c_ulong(value))
+        _libc.prctl(option, ctypes.c_ulong(value))

@@ -26,11 +26,11 @@ class OutOfTime(Stopped):
 
 
 class Watchdog:
-    def __init__(self, pid: int, folder: Path, limits: Limits, allowance: int) -> None:
-        """``allowance`` is the size of the files that the run was given."""
+    def __init__(self, pid: int, folder: Path, limits: Limits, memory: int, disk: int) -> None:
+        """``memory`` and ``disk`` are what the run starts with, which does not count against it."""
         self._pid, self._folder, self._limits = pid, folder, limits
-        self._disk_cap = limits.disk_mb * MB + allowance
-        self._memory_cap = limits.memory_mb * MB + psutil.Process(psutil.Process(pid).ppid()).memory_info().rss
+        self._disk_cap = limits.disk_mb * MB + disk
+        self._memory_cap = limits.memory_mb * MB + memory
 
     def start_step(self, seconds: float) -> None:
         self._seconds = seconds
