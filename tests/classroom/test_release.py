@@ -142,7 +142,7 @@ def test_after_grading_a_fix_regrades_and_lists_who_changed(course):
     hand_in(course, "short", CHAPTER, filled_in(released(course, CHAPTER), {"best_strategy-answer": lenient}))
     bdt(course, "grade", CHAPTER, "--jobs", 1)
     numbers = [variant.given for variant in key_of(course).questions["screening"].pool]
-    edit(solutions_path(course, CHAPTER), "random_task(rng, 27, 3, 3)", "random_task(rng, 20, 3, 3)")
+    edit(solutions_path(course, CHAPTER), "random_task(rng, 24, 3, 3)", "random_task(rng, 20, 3, 3)")
     edit(solutions_path(course, CHAPTER), "rng.integers(2, 16) / 100", "rng.integers(20, 40) / 100")
     assert marks(course, CHAPTER)["short"]["status"] == "needs_attention"
     printed = bdt(course, "grade", CHAPTER, "--jobs", 1).out
