@@ -398,7 +398,7 @@ proof.step(
 proof.false_step(
     r"At every $x$, $t(x)\, p(x \mid 1) \le \theta\, t(x)\, p(x \mid 0)$.",
     r"Wherever the alarm may be raised, $p(x \mid 0) \ge p(x \mid 1)$.",
-    flaws=["the threshold may be below 1. The alarm is then raised at some readings that are commoner in the healthy."],
+    flaws=["the threshold may be below 1. The alarm can then be raised at a reading that is commoner in the healthy."],
 )
 proof.false_step(
     r"At every $x$, $[1 - t(x)]\, p(x \mid 1) \ge \theta\, [1 - t(x)]\, p(x \mid 0)$.",
