@@ -29,6 +29,7 @@ class Names:
 
     A ``broken`` one is not Python, so its names are guessed. One that ``binds_more`` may define any name.
     One that ``only_defines`` has plain functions and values, and runs no other code.
+    ``scratch`` are the names that it sets before it reads them, and never reads later, as a function would.
     """
 
     defined: frozenset[str]
@@ -39,6 +40,7 @@ class Names:
     broken: bool = False
     binds_more: bool = False
     only_defines: bool = False
+    scratch: frozenset[str] = frozenset()
 
 
 def parse(source: str) -> ast.Module | None:
@@ -71,7 +73,7 @@ def names_in(source: str) -> Names:
         return Names(guessed, guessed, frozenset(), frozenset(), opaque=True, broken=True)
     defined = frozenset(symbol.get_name() for symbol in table.get_symbols() if symbol.is_assigned())
     imported = frozenset(symbol.get_name() for symbol in table.get_symbols() if symbol.is_imported())
-    used, modules = globals_used(table), set()
+    used, modules, declared = globals_used(table), set(), set()
     for node, in_function in _statements(tree):
         if isinstance(node, ast.Import):
             modules |= {alias.name for alias in node.names}
@@ -80,18 +82,32 @@ def names_in(source: str) -> Names:
         elif isinstance(node, ast.AugAssign | ast.Delete) and not in_function:
             used |= {name.id for name in ast.walk(node) if isinstance(name, ast.Name)}
         elif isinstance(node, ast.Global):
-            used |= set(node.names)
+            declared |= set(node.names)
     checked = _read_by_checks(tree) if "check" in source else set()
-    used |= checked - {""}
+    used |= declared | (checked - {""})
     history = any(_HISTORY.fullmatch(name) for name in used)
     star = any(module.endswith("*") for module in modules)
     reflects = bool(used & _REFLECTION or modules & _REFLECTIVE_MODULES or "" in checked)
     opaque = bool(_MAGIC.search(source)) or reflects or history or star
     binds_more = star or "exec" in used or bool(_LOADING.search(source))
     only_defines = not opaque and all(map(_only_defines, tree.body))
-    return Names(
-        defined, defined | imported, frozenset(used), frozenset(modules), opaque, False, binds_more, only_defines
-    )
+    read_later = checked.union(declared, *map(globals_used, table.get_children()))
+    scratch = frozenset(_set_first(tree) - read_later if defined & used else ())
+    bound = defined | imported
+    return Names(defined, bound, frozenset(used), frozenset(modules), opaque, False, binds_more, only_defines, scratch)
+
+
+def _set_first(tree: ast.Module) -> set[str]:
+    """The names that a plain assignment sets before anything else mentions them. If it fails, the cell ends there."""
+    first, mentioned = set(), set()
+    for statement in tree.body:
+        names = [node for node in ast.walk(statement) if isinstance(node, ast.Name)]
+        mentioned |= {name.id for name in names if not isinstance(name.ctx, ast.Store)}
+        if isinstance(statement, ast.Assign):
+            targets = [each for target in statement.targets for each in getattr(target, "elts", [target])]
+            first |= {target.id for target in targets if isinstance(target, ast.Name)} - mentioned
+        mentioned |= {name.id for name in names}
+    return first
 
 
 def _statements(block: ast.AST, in_function: bool = False) -> Iterator[tuple[ast.AST, bool]]:

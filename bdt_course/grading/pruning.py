@@ -20,7 +20,7 @@ def without_idle_text(steps: list[Step]) -> list[Step]:
     if any(names.opaque for names in rest):
         return steps
     variables = {name for step in text for name in names_in(step.source).bound}
-    wanted = {name for names in rest for name in names.used} & variables
+    wanted = {name for names in rest for name in names.used - names.scratch} & variables
     while needed := {s for s in idle if ((names := names_in(s.source)).bound | names.used) & wanted}:
         idle -= needed
         wanted |= {name for step in needed for name in names_in(step.source).used} & variables

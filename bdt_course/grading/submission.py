@@ -58,5 +58,5 @@ def read_submission(student: str, folder: Path, limits: Limits) -> Submission:
                     advice = "Remove what is not needed, or raise BdtLimits.files or BdtLimits.submission_mb"
                     return Submission(student, problem=f"The submission has more than {most}. {advice}.")
     except OSError as error:
-        return Submission(student, problem=f"{Path(error.filename).name} cannot be read: {error.strerror}.")
+        return Submission(student, problem=f"{Path(error.filename or folder).name} cannot be read: {error.strerror}.")
     return submission

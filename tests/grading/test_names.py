@@ -33,3 +33,22 @@ def test_no_global_of_that_name_is_read(source):
 
 def test_a_check_of_a_computed_name_may_read_anything():
     assert names_in("for name in names:\n    check(name)").opaque
+
+
+@pytest.mark.parametrize(
+    ("source", "scratch"),
+    [
+        ("x = 1\ny = x", True),
+        ("y, x = 1, 2\nx += y", True),
+        ("x = x + 1", False),
+        ("y = x\nx = 1\nx", False),
+        ("x += 1\nx = 1\nx", False),
+        ("x[0] = 1\nx = 1\nx", False),
+        ("if y:\n    x = 1\nx", False),
+        ("x = 1\ndef f(): return x\nx", False),
+        ("x = 1\nf = lambda: x\nx", False),
+        ("x = 1\ndef f():\n    global x\n    x += 1\nx", False),
+    ],
+)
+def test_a_scratch_variable_can_have_no_value_from_another_cell(source, scratch):
+    assert ("x" in names_in(source).scratch) == scratch
