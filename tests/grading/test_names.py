@@ -2,7 +2,12 @@
 
 import pytest
 
+from bdt_course.grading.assignment import ReleasedNotebook
 from bdt_course.grading.names import names_in
+from bdt_course.grading.notebook_file import Cell, Notebook
+from bdt_course.grading.program import as_it_stands
+from bdt_course.grading.pruning import without_idle_text
+from bdt_course.grading.reading import read_against
 
 
 @pytest.mark.parametrize(
@@ -52,3 +57,16 @@ def test_a_check_of_a_computed_name_may_read_anything():
 )
 def test_a_scratch_variable_can_have_no_value_from_another_cell(source, scratch):
     assert ("x" in names_in(source).scratch) == scratch
+
+
+@pytest.mark.parametrize(
+    ("answer", "text_runs"),
+    [("x = 2\ny = x", False), ("def f(x):\n    x += 1", False), ("y = x", True), ("x = 2\ndef f(): return x", True)],
+)
+def test_the_text_runs_only_for_an_answer_that_can_read_it(answer, text_runs):
+    text = ["w = 1", "x = [w]", "x.append(2)"]
+    cells = [{"cell_type": "code", "source": source, "metadata": {}} for source in [*text, "unrelated = 3"]]
+    released = ReleasedNotebook.of("chapter", {"cells": cells, "metadata": {}}, {})
+    handed_in = Notebook([Cell("code", source) for source in [answer, *(cell["source"] for cell in cells)]])
+    steps = without_idle_text(as_it_stands(read_against(handed_in, released), is_chapter=True).steps)
+    assert [step.source for step in steps] == [answer, *text * text_runs]

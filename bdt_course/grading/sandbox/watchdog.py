@@ -11,9 +11,9 @@ import psutil
 
 from bdt_course.grading.limits import MB, Limits, TryAgain
 
-_WINDOW = 0.5
+# In seconds. A run is asleep if it uses no more than one tick of the kernel's clock in a window.
+_WINDOW, _TICK = 0.5, 0.011
 _GRACE = 1.5
-_TICK = 0.011
 _MOST_FILES = 20_000
 
 
