@@ -19,12 +19,18 @@ settings.load_profile("seeded")
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
 
+_SECRETS = random.Random()
+
+
 def seed_secrets(seed):
     """A course's secret draws its cases and variants. Seeded, it makes a failure one that can be repeated."""
+    _SECRETS.seed(f"{os.environ.get('BDT_SEED', '')} {seed}")
+
+
+def pytest_sessionstart():
     from bdt_course.classroom import creation
 
-    rng = random.Random(f"{os.environ.get('BDT_SEED', '')} {seed}")
-    creation.secrets = SimpleNamespace(token_hex=lambda size: rng.randbytes(size).hex())
+    creation.secrets = SimpleNamespace(token_hex=lambda size: _SECRETS.randbytes(size).hex())
 
 
 @pytest.hookimpl(tryfirst=True)
