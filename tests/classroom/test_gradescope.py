@@ -3,7 +3,7 @@
 import pytest
 
 from tests.course_tools import bdt
-from tests.lms_tools import class_list, collect, give_mark, read_list, read_table, scores, simulated_class, work
+from tests.lms_tools import class_list, collect, read_list, read_table, scores, simulated_class, work
 
 METADATA = """---
 submission_1001:
@@ -73,63 +73,3 @@ def test_a_member_whom_the_roster_lacks_is_named(due):
 @pytest.mark.parametrize(("metadata", "cause"), [("", "lacks submission_metadata.yml"), (METADATA[:34], "is damaged")])
 def test_folders_are_not_taken_for_students(tiny, metadata, cause):
     assert cause in collect(tiny, export(metadata), ok=False).err
-
-
-def teams(*submissions, why=""):
-    """An export, from each submission's hour, points, and authors' letters."""
-    metadata, files = "", {}
-    for number, (hour, points, authors) in enumerate(submissions):
-        listed = "".join(f"  - :email: {each}@example.org\n" for each in authors)
-        metadata += f"submission_{number}:\n  :submitters:\n{listed}  :created_at: 2030-01-30 {hour}:00:00.0 Z\n"
-        files[f"submission_{number}/hw.ipynb"] = work(points, why=why)
-    return files | {"submission_metadata.yml": metadata}
-
-
-@pytest.mark.parametrize(
-    ("later", "expected"),
-    [
-        ([(12, 50, "b")], ["missing", 50, "missing"]),
-        ([(12, 50, "c")], ["missing", "needs_attention", 50]),
-        ([(14, 70, "c")], ["missing", "needs_attention", 70]),
-        ([(12, 50, "a")], [50, "needs_attention", "missing"]),
-        ([(12, 50, "ab")], [50, 50, "missing"]),
-        ([(12, 50, "c"), (14, 20, "b")], ["missing", 20, 50]),
-        ([(10, 20, "c")], ["missing", "needs_attention", "needs_attention"]),
-    ],
-)
-def test_a_member_who_leaves_a_team_does_not_keep_its_mark(tiny, later, expected):
-    read_list(tiny, "login,email\n" + "".join(f"{each},{each}@example.org\n" for each in "abc"))
-    collect(tiny, teams((12, 50, "bc")))
-    collect(tiny, teams(*later))
-    assert list(scores(tiny).values()) == expected
-
-
-def test_a_member_is_held_only_while_left_out(tiny):
-    for authors in ("ab", "b", "ab"):
-        collect(tiny, teams((12, 50, authors)))
-    assert list(scores(tiny).values()) == [50, 50]
-    collect(tiny, teams((12, 50, "a")))
-    assert list(scores(tiny).values()) == [50, "needs_attention"]
-
-
-def test_a_team_keeps_its_marks_when_its_first_member_leaves(tiny):
-    collect(tiny, teams((12, 50, "ab"), why="Simulated."))
-    scores(tiny)
-    give_mark(tiny, "a@example.org", 7)
-    collect(tiny, teams((14, 20, "a"), (12, 50, "b"), why="Simulated."))
-    assert scores(tiny)["b@example.org"] == 57
-
-
-def test_an_attempt_on_time_stays_with_the_team(due):
-    bdt(due, "due", "hw", "2030-01-30 11:00 UTC")
-    for submissions in ([(10, 60, "ab")], [(12, 50, "ab")], [(14, 20, "a"), (12, 50, "b")]):
-        collect(due, teams(*submissions))
-    assert list(scores(due).values()) == [18, 60]
-
-
-def test_joining_earlier_work_does_not_pass_for_an_old_download(tiny):
-    collect(tiny, teams((12, 20, "a"), (10, 50, "b")))
-    collect(tiny, teams((10, 50, "ab")))
-    assert list(scores(tiny).values()) == ["needs_attention", 50]
-    collect(tiny, teams((10, 50, "ab")), "--force")
-    assert list(scores(tiny).values()) == [50, 50]

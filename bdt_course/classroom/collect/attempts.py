@@ -8,14 +8,14 @@ from pathlib import Path
 
 from sqlalchemy import select
 
-from bdt_course.classroom.collect.changed_teams import follow_teams
+from bdt_course.classroom.collect.succession import Succession, without_movers
 from bdt_course.classroom.course.files import copy_folder, write_folder
 from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.course.times import stamp_in
 from bdt_course.classroom.gradebook.rows import add_ids
 from bdt_course.classroom.gradebook.tables import LISTED_TIMES, STUDENT
 from bdt_course.classroom.gradebook.transactions import Gradebook
-from bdt_course.classroom.lms import PLAIN
+from bdt_course.classroom.lms import PLAIN, SOURCES
 from bdt_course.classroom.lms.common import Source, Upload
 from bdt_course.classroom.lms.downloads import Unpacked
 from bdt_course.classroom.roster.accounts import Earlier, HandIn, current, read_hand_ins, save_hand_ins
@@ -24,6 +24,8 @@ from bdt_course.classroom.roster.people import People
 from bdt_course.classroom.roster.team_lists import apply_lists
 from bdt_course.classroom.roster.transfers import next_attempt
 from bdt_course.grading.submission import TIMESTAMP, Submission
+
+_AS_DOWNLOADED = ("label", "prefix", "title", "order", "shown_as", "section", "serial")
 
 
 @dataclass
@@ -51,9 +53,15 @@ class Collector:
             people, stored = People(database), read_hand_ins(database)
             self._listed_changes = {row.handle: row.attempts for row in database.execute(select(LISTED_TIMES))}
         before = {each.handle: each for each in stored if each.assignment == self._assignment}
+        ours = [each for each in before.values() if each.source == self._source.name]
+        if self._source.lists_authors and not self._force:
+            accounts, movers = without_movers(accounts, ours)
+            self._collected.remarks += [f"{each} has newer work in another section, which counts." for each in movers]
         turn = max((each.turn for each in stored), default=0) + 1
         arrivals = [self._describe(max(files, key=lambda each: each.order), turn) for files in accounts.values()]
         joiner = Joiner(people, [*stored, *arrivals])
+        if self._source.lists_authors and arrivals:
+            before = self._make_way(Succession(ours, arrivals), list(before.values()), joiner)
         holders, taken, done = current(before.values()), set(), []
         # Someone's own id comes first, in case another file of this download is named for them too.
         for hand_in in sorted(arrivals, key=lambda each: (each.handle not in people.by_id, each.handle)):
@@ -71,13 +79,19 @@ class Collector:
         with self._gradebook.begin() as database:
             add_ids(database, STUDENT, {each.student for each in done})
             save_hand_ins(database, done)
-            if self._source.lists_authors:
-                ours = [each for each in before.values() if each.source == self._source.name]
-                follow_teams(self._course, database, ours, self._collected.outcomes, self._force)
-            self._collected.remarks = apply_lists(database)
+            self._collected.remarks += apply_lists(database)
+
+    def _make_way(self, succession: Succession, before: list[HandIn], joiner: Joiner) -> dict[str, HandIn]:
+        if not self._force:
+            succession.refuse_if_old()
+        # Its age has been judged as a whole, so each account's work now counts.
+        self._force = True
+        with self._gradebook.begin() as database:
+            succession.make_way(self._course, database, before, joiner)
+            return {each.handle: each for each in read_hand_ins(database, self._assignment)}
 
     def _describe(self, last: Upload, turn: int) -> HandIn:
-        facts = {name: getattr(last, name) for name in ("label", "prefix", "title", "order", "late", "shown_as")}
+        facts = {name: getattr(last, name) for name in (*_AS_DOWNLOADED, "late")}
         facts["clock"] = last.clock.isoformat() if last.clock else ""
         facts["collected"] = datetime.now(UTC).replace(tzinfo=None).isoformat()
         facts["people"] = [list(ids) for ids in last.people]
@@ -109,8 +123,7 @@ class Collector:
             returned = not hand_in.order and digest in digests and not self._force
             returned &= self._listed_changes.get(earlier.listed_as, 0) <= len(digests)
             if returned or (0 < hand_in.order < earlier.order and not self._force):
-                # Earlier work with other authors is either from an old download, or of a team that they have joined.
-                earlier.came_back = returned or (self._source.lists_authors and hand_in.people != earlier.people)
+                earlier.came_back = returned
                 keep(hand_in.order, files, digest)
                 return self._note(earlier, "older")
         outcome = "replaced" if folder.is_dir() else "new"
@@ -153,7 +166,8 @@ class Collector:
 
 def _again(arrival: HandIn, earlier: HandIn) -> HandIn:
     """The LMS may change its mind about lateness, but handing the same work in again does not make it later."""
-    news = {name: getattr(arrival, name) for name in ("label", "prefix", "title", "order", "shown_as", "people")}
+    news = {name: getattr(arrival, name) for name in (*_AS_DOWNLOADED, "people")}
+    news["clock"] = min(arrival.clock or earlier.clock, earlier.clock)
     same_attempt = arrival.order == earlier.order and not earlier.repeated
     late = arrival.late and (same_attempt or earlier.late)
     return dataclasses.replace(earlier, late=late, repeated=not same_attempt, disowned=False, **news)
@@ -165,4 +179,5 @@ def _as_earlier(hand_in: HandIn, folder: Path) -> Earlier:
     clock = (hand_in.first_listed or hand_in.clock) if ours else ""
     # A draft may have been submitted after it was collected, or never.
     collected = "" if hand_in.was_draft else hand_in.collected
-    return Earlier(int(folder.name), hand_in.order, clock, hand_in.late, collected, hand_in.source)
+    people = hand_in.people if SOURCES[hand_in.source].lists_authors else []
+    return Earlier(int(folder.name), hand_in.order, clock, hand_in.late, collected, hand_in.source, people)

@@ -30,10 +30,14 @@ _UNSETTLED = "A late penalty may still be taken off this mark."
 
 @dataclass(frozen=True)
 class OnTime:
-    """An attempt that a late one replaced: the id under which it is graded, and where it is kept."""
+    """An attempt that a late one replaced: the id under which it is graded, and where it is kept.
+
+    ``newcomers`` has the ids of each who joined the team after it, and for whom it does not count.
+    """
 
     id: str
     folder: Path
+    newcomers: list[list[str]]
 
 
 class Lateness:
@@ -99,7 +103,9 @@ class Lateness:
                 # No list was read while this was the latest attempt, but it was there when it was collected.
                 time = datetime.fromisoformat(each.collected) if each.collected else datetime.max
             if folder.is_dir() and not self._may_cost(work, time, each):
-                return OnTime(attempt_id(hand_in.handle, each.number), folder)
+                authors = {one for ids in each.people for one in ids}
+                newcomers = [ids for ids in hand_in.people if authors and authors.isdisjoint(ids)]
+                return OnTime(attempt_id(hand_in.handle, each.number), folder, newcomers)
         return None
 
     def after_penalty(self, work: str, score: float) -> float:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import Connection, Table, insert, select
+from sqlalchemy import Connection, Table, insert, select, update
 
 from bdt_course.classroom.gradebook.reading import Record, is_outdated, read_records
 from bdt_course.classroom.gradebook.tables import (
@@ -37,14 +37,22 @@ def copy_submission(database: Connection, assignment: str, record: Record, twin:
             database.execute(insert(table), copies)
         return [(old.get("id", ""), new.get("id", "")) for old, new in zip(rows, copies, strict=True)]
 
-    if database.scalar(select(STUDENT.c.id).filter_by(id=twin)) is None:
-        database.execute(insert(STUDENT), {"id": twin})
+    _add_student(database, twin)
     copy(RECORDS, {"assignment": assignment, "student": record.student}, student=twin, fingerprint="")
     ((_, submission),) = copy(SUBMISSION, {"id": record.id}, student_id=twin, timestamp=None, extension=None)
     for old, new in copy(NOTEBOOK, {"assignment_id": record.id}, assignment_id=submission):
         copy(COMMENT, {"notebook_id": old}, notebook_id=new)
         for old_grade, new_grade in copy(GRADE, {"notebook_id": old}, notebook_id=new):
             copy(MARKINGS, {"grade": old_grade}, grade=new_grade)
+
+
+def rename_submission(database: Connection, assignment: str, student: str, twin: str) -> None:
+    """Leaves the student with no marks for the assignment, unless the twin's id is in use."""
+    record = read_records(database, assignment, student).get(student)
+    if record and not read_records(database, assignment, twin):
+        _add_student(database, twin)
+        database.execute(update(SUBMISSION).filter_by(id=record.id).values(student_id=twin))
+        database.execute(update(RECORDS).filter_by(assignment=assignment, student=student).values(student=twin))
 
 
 def lend_marks(lender: Record, borrower: Record) -> None:
@@ -68,6 +76,11 @@ def same_answer(database: Connection, assignment: str, work: str, twin: str, pla
         (each.review.get("/".join(place), {}).get("digest"), each.grades[place].auto_score) for each in (ours, theirs)
     )
     return [theirs.grades[place]] if one == other else []
+
+
+def _add_student(database: Connection, twin: str) -> None:
+    if database.scalar(select(STUDENT.c.id).filter_by(id=twin)) is None:
+        database.execute(insert(STUDENT), {"id": twin})
 
 
 def _is_marked(record: Record, place: tuple[str, str]) -> bool:

@@ -52,6 +52,8 @@ class Upload:
     fault: str = ""
     shown_as: str = ""
     people: Sequence[Sequence[str]] = ()
+    section: str = ""
+    serial: str = ""
 
 
 @dataclass

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from datetime import UTC
 from typing import Any
 
@@ -28,10 +29,14 @@ class Gradescope(Source):
             return []
         metadata = min(lists, key=lambda entry: len(entry.parts))
         above, submissions, uploads = metadata.parts[:-1], _read(metadata), []
+        # Each section has an assignment of its own, whose number is in the export's name unless that was changed.
+        named = re.search(r"assignment_(\d+)_export", "/".join([*reversed(above), download]))
+        section = named[1] if named else ""
         for entry in entries:
             folder, *below = entry.parts[len(above) :] or [""]
             if below and entry.parts[: len(above)] == above and folder in submissions:
-                uploads.append(_upload(entry, "/".join(below), submissions[folder]))
+                upload = _upload(entry, "/".join(below), submissions[folder])
+                uploads.append(replace(upload, section=section, serial=folder))
         return uploads
 
     def is_its_own_file(self, entry: Entry) -> bool:

@@ -1,11 +1,13 @@
 """Each student's line in the class's table of marks."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from sqlalchemy import Connection, select
 
 from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.course.names import is_attempt_id
+from bdt_course.classroom.deadlines.penalties import OnTime
 from bdt_course.classroom.gradebook.adjustments import read_adjustments
 from bdt_course.classroom.gradebook.kept_marks import read_kept_marks
 from bdt_course.classroom.gradebook.reading import read_records
@@ -19,6 +21,7 @@ from bdt_course.classroom.results.publication import read_publication
 from bdt_course.classroom.roster.accounts import team_accounts
 from bdt_course.classroom.roster.matching import in_doubt
 from bdt_course.classroom.roster.people import People
+from bdt_course.classroom.roster.teams import member_id
 from bdt_course.grading.result import Adjustment
 
 _UNDECIDED = "The team has handed in different pieces of work. The instructor has yet to say which one counts."
@@ -55,15 +58,15 @@ def class_table(
     remarks = raise_doubts(counted, people, logins, records)
     if publication := read_publication(course, name):
         publication.apply(counted, records, loaded.points)
-    for submission, authors in wanted.items():
-        shared = submission_line(course, loaded, submission, records, counted)
+    for submission, attempt, students in _parties(counted, people, wanted):
+        shared, authors = submission_line(course, loaded, submission, records, counted, attempt), wanted[submission]
         shared.submission, shared.work, shared.team = submission, shared.student, authors if authors[1:] else []
         shared.notes += filter(None, [remarks.get(shared.work)])
         if hand_in := hand_ins.get(submission):
             shared.name = hand_in.label
             if hand_in.rival:
                 _hold(shared, hand_in.rivalry())
-        lines |= {student: _for_author(shared, student) for student in authors}
+        lines |= {student: _for_author(shared, student) for student in students}
     if not gradebook.read_only:
         with gradebook.begin() as database:
             counted.lateness.store(database)
@@ -94,6 +97,19 @@ def class_table(
         line.name = enrolled_as or line.name
         _adjust(line, adjustments.get(line.student))
     return [lines[student] for student in sorted(lines) if only is None or lines[student].submission]
+
+
+def _parties(
+    counted: Counted, people: People, wanted: Mapping[str, list[str]]
+) -> Iterator[tuple[str, OnTime | None, list[str]]]:
+    """Each submission, with the attempt on time that competes with it, and the students whose mark they give."""
+    for submission, authors in wanted.items():
+        attempt, newcomers = counted.on_time.get(submission), set()
+        for ids in attempt.newcomers if attempt else ():
+            newcomers.add(submission if ids[0] == counted.hand_ins[submission].handle else member_id(people, ids))
+        yield submission, attempt, [each for each in authors if each not in newcomers]
+        if newcomers:
+            yield submission, None, [each for each in authors if each in newcomers]
 
 
 def _hold(line: Line, reason: str) -> None:

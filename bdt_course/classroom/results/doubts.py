@@ -72,7 +72,7 @@ def _about_hand_in(hand_in: HandIn, authors: list[str]) -> list[str]:
             f"bdt collect {hand_in.assignment} DOWNLOAD --force."
         )
     if hand_in.disowned:
-        doubts.append(f"This was a team's work, and {title} no longer lists this student as one of its authors.")
+        doubts.append(f"{title} no longer lists this work as this student's.")
     if hand_in.is_team and not hand_in.prefix and len(authors) > 1:
         doubts.append(
             f"{title} gives all who are in no group this one submission. To take out those whose work it is not, run: "

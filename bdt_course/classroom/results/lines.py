@@ -8,7 +8,7 @@ from typing import Literal
 
 from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.course.times import stamp_in
-from bdt_course.classroom.deadlines.penalties import Lateness
+from bdt_course.classroom.deadlines.penalties import Lateness, OnTime
 from bdt_course.classroom.gradebook.reading import Record
 from bdt_course.classroom.gradebook.twins import lend_marks
 from bdt_course.classroom.release.loading import Loaded, graded_cells
@@ -44,9 +44,11 @@ def submissions_in(lines: Sequence[Line]) -> dict[str, tuple[list[str], Record]]
     return {line.work: (line.team or [line.student], line.record) for line in lines if line.record}
 
 
-def submission_line(course: Course, loaded: Loaded, student: str, records: dict[str, Record], counted: Counted) -> Line:
+def submission_line(
+    course: Course, loaded: Loaded, student: str, records: dict[str, Record], counted: Counted, attempt: OnTime | None
+) -> Line:
     """Of late work and the attempt on time that it replaced. Marking that can't change the choice is not awaited."""
-    record, attempt = records.get(student), counted.on_time.get(student)
+    record = records.get(student)
     earlier = records.get(attempt.id) if attempt and attempt.id in counted.submitted else None
     if record and earlier:
         lend_marks(record, earlier)

@@ -28,6 +28,7 @@ class Earlier:
     late: bool = False
     collected: str = ""
     source: str = ""
+    people: list[list[str]] = field(default_factory=list)
 
 
 @dataclass
@@ -45,7 +46,8 @@ class HandIn:
     file that ``prefix`` stands for. ``first_listed`` is the first time that a class list gave for this attempt.
     ``came_back`` is set if the last download had an earlier attempt in its place, and did not show which is newer.
     ``repeated`` is set if the same work was handed in again, so that ``order`` is not of the attempt that has its time.
-    ``disowned`` is set if it was a team's work, and a later download has members of that team without this one.
+    ``disowned`` is set if the LMS no longer gives this work to these people. Where a download names the authors,
+    ``serial`` is the LMS's name for the submission, and ``section`` for the assignment that it was handed in to.
     """
 
     assignment: str
@@ -71,6 +73,8 @@ class HandIn:
     came_back: bool = False
     repeated: bool = False
     disowned: bool = False
+    section: str = ""
+    serial: str = ""
     earlier: list[Earlier] = field(default_factory=list)
 
     @property
