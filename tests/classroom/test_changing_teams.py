@@ -9,8 +9,9 @@ import random
 
 import pytest
 
+from tests.classroom.test_teams import CLASS, canvas_groups, moodle_download, moodle_teams
 from tests.course_tools import bdt
-from tests.lms_tools import collect, give_mark, read_list, scores, work
+from tests.lms_tools import collect, give_mark, read_list, saved, scores, work
 
 HELD, MISSING = "needs_attention", "missing"
 SEQUENCES = int(os.environ.get("BDT_SEQUENCES", "6"))
@@ -151,3 +152,29 @@ def test_a_student_who_changed_sections_has_the_newer_work(course, order):
     for each in order:
         collect(course, exports[each])
     assert marks_of(course, "abc") == [20, 50, 30]
+
+
+def test_canvas_members_who_no_longer_share_an_attachment_are_no_team(tiny):
+    for attachments in ((9050, 9050, 9030), (9050, 9060, 9060)):
+        collect(tiny, {f"sim{user}_{user}_{n}_hw.ipynb": work(n % 100) for user, n in enumerate(attachments, 101)})
+    assert list(scores(tiny).values()) == [50, 60, 60]
+
+
+def test_a_canvas_group_does_not_keep_its_old_mark_when_a_newcomer_stands_for_it(tiny, tmp_path):
+    first, second, third, _ = (each.account for each in CLASS)
+    read_list(tiny, canvas_groups(["Red", "Red", "Blue", "Blue"]))
+    collect(tiny, {f"red_{first}_9001_hw.ipynb": work(10), f"blue_{third}_9002_hw.ipynb": work(20)})
+    collect(tiny, {f"red_{second}_9001_hw.ipynb": work(10), f"blue_{first}_9003_hw.ipynb": work(30)})
+    assert list(scores(tiny).values())[2:] == [HELD, HELD]
+    groups = saved(tmp_path / "groups.csv", canvas_groups(["Blue", "Red", "Blue", "Blue"]))
+    bdt(tiny, "group", "hw", "--from", groups, "--use", CLASS[0].login)
+    assert list(scores(tiny).values()) == [30, 10, 30, 30]
+
+
+def test_a_moodle_group_that_has_been_emptied_gives_no_mark(tiny):
+    read_list(tiny, moodle_teams())
+    collect(tiny, moodle_download())
+    read_list(tiny, moodle_teams().replace("Team_B", "Team C"))
+    assert list(scores(tiny).values()) == [HELD, 30, 30, 70, MISSING]
+    read_list(tiny, moodle_teams())
+    assert list(scores(tiny).values()) == [50, 30, 30, 70, MISSING]

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -70,7 +71,7 @@ class Collector:
             # Work that another account of this LMS has there is for join_work to move, not for this to replace.
             rival = holder and holder.source == hand_in.source != PLAIN.name
             if earlier:
-                student, hand_in.people = earlier.student, hand_in.people or earlier.people
+                student, hand_in.people = earlier.student, hand_in.people or _team(earlier, hand_in, accounts)
             elif student is None or student in taken or rival:
                 student = hand_in.handle
             taken.add(student)
@@ -162,6 +163,13 @@ class Collector:
     def _note(self, hand_in: HandIn, outcome: str) -> HandIn:
         self._collected.outcomes.append((hand_in, outcome))
         return hand_in
+
+
+def _team(earlier: HandIn, arrival: HandIn, accounts: Collection[str]) -> list[list[str]]:
+    """It lasts while its work bears the same name, but for members who now have other work of their own."""
+    gone = [ids for ids in earlier.teammates if ids[0] in accounts]
+    lasts = earlier.label == arrival.label and gone != earlier.teammates
+    return [ids for ids in earlier.people if ids not in gone] if lasts else []
 
 
 def _again(arrival: HandIn, earlier: HandIn) -> HandIn:

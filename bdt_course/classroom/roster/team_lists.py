@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sqlalchemy import Connection, select
 
@@ -28,7 +29,7 @@ def member_ids(source: Source, handle: str) -> list[str]:
 def apply_lists(database: Connection, newest_is_for: str | None = None) -> list[str]:
     """Returns a sentence for each assignment whose teams were found, or could be those of several lists."""
     hand_ins = read_hand_ins(database)
-    before, said = [(each.people, each.draft) for each in hand_ins], []
+    before, said = [replace(each) for each in hand_ins], []
     for lms in LMSS.values():
         by_assignment = defaultdict(list)
         for each in hand_ins:
@@ -41,7 +42,7 @@ def apply_lists(database: Connection, newest_is_for: str | None = None) -> list[
             for each in (each for ours in by_assignment.values() for each in ours):
                 each.draft = drafts.get(each.listed_as, False)
                 each.was_draft |= each.draft
-    save_hand_ins(database, [h for h, old in zip(hand_ins, before, strict=True) if (h.people, h.draft) != old])
+    save_hand_ins(database, [h for h, old in zip(hand_ins, before, strict=True) if h != old])
     return said
 
 
@@ -67,6 +68,13 @@ class _List:
             others = [member_ids(self._lms, each) for each in self._teams[member.team] if each != hand_in.handle]
             return [[hand_in.handle], *others]
         return []
+
+    def disbands(self, hand_in: HandIn) -> bool:
+        """Whether it has the work's team no more, under any name, and has its members elsewhere."""
+        handles = {ids[-1] for ids in hand_in.people}
+        if not self._teams or not hand_in.teammates or not handles <= self.members.keys() or self.people(hand_in):
+            return False
+        return handles != set(self._teams.get(self.members[min(handles)].team, ()))
 
     def fits(self, hand_ins: Sequence[HandIn]) -> int:
         return sum(bool(self.people(each)) for each in hand_ins)
@@ -100,5 +108,7 @@ def _find_teams(
         for each in ours:
             if (own[name] or not each.people) and (people := chosen.people(each)) and people != each.people:
                 each.people, each.first_listed, new = people, "", True
+            if own[name]:
+                each.disowned = chosen.disbands(each)
         said += [f"The teams of {name} are those in {chosen.name}. To see them, run: bdt group {name}"] * new
     return said

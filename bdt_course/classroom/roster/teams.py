@@ -12,6 +12,7 @@ from bdt_course.classroom.course.names import is_attempt_id
 from bdt_course.classroom.course.times import stamp_in
 from bdt_course.classroom.gradebook.rows import replace_rows
 from bdt_course.classroom.gradebook.tables import GROUPS
+from bdt_course.classroom.lms import SOURCES
 from bdt_course.classroom.roster.accounts import HandIn, current, read_hand_ins
 from bdt_course.classroom.roster.people import People
 from bdt_course.errors import CourseError
@@ -57,6 +58,7 @@ def read_teams(course: Course, database: Connection, assignment: str, collected:
         named[row.name].append(student)
     alone = set(named.pop(_ALONE, []))
     listed = [{each.student, *(member_id(people, ids) for ids in each.teammates)} for each in shared]
+    listed += _namesakes(shared, hand_ins.values())
     accounts = {each.student for each in shared if each.is_team and each.student not in people.by_id}
     submitted, set_aside = set(course.students_who_submitted(assignment)), {s: r.set_aside for s, r in rows.items()}
     teams = []
@@ -96,6 +98,18 @@ def use_work(course: Course, database: Connection, assignment: str, student: str
 def _store(database: Connection, assignment: str, rows: Mapping[str, tuple[str, str]]) -> None:
     values = [{"student": student, "name": name, "set_aside": digest} for student, (name, digest) in rows.items()]
     replace_rows(database, GROUPS, [{"assignment": assignment, **each} for each in values])
+
+
+def _namesakes(shared: Sequence[HandIn], hand_ins: Collection[HandIn]) -> list[set[str]]:
+    """Where a group's work is under any one member, it may have passed to a newcomer whom no list has in it yet."""
+    accounts = {each.handle for each in hand_ins}
+    groups = {
+        (each.source, each.label): each.student
+        for each in shared
+        if SOURCES[each.source].where_teams_are and any(ids[0] not in accounts for ids in each.teammates)
+    }
+    strays = (each for each in hand_ins if each.label and not each.people and (each.source, each.label) in groups)
+    return [{each.student, groups[each.source, each.label]} for each in strays]
 
 
 def _merged(links: Iterable[Collection[str]]) -> list[frozenset[str]]:
