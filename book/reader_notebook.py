@@ -12,10 +12,10 @@ from nbformat import NotebookNode
 from bdt_course.classroom.course.library import package_files
 from bdt_course.classroom.release.bundle import bundle_files, carried_files
 from bdt_course.exercises.authoring import Chapter
-from bdt_course.exercises.key import FORMAT, Key
+from bdt_course.exercises.key import Key
 from bdt_course.exercises.kind import PageForm, Question
 from bdt_course.exercises.outline import outline_of
-from bdt_course.exercises.storing import dumps
+from bdt_course.exercises.storing import KEY_FORMAT, dumps
 from bdt_course.materials import PACKAGE, cases_name
 from book.bdt_page import stored_data
 from book.bdt_page.versions import LOGIN, version_name
@@ -87,7 +87,7 @@ def _cases(notebook: NotebookNode, chapter_id: str, forms: Forms) -> str:
                 questions[version_name(name, number)] = question
     key = Key(chapter_id, questions, entries=outline_of(notebook.cells))
     # Not Key.dumps, which leaves code out.
-    return f'{{"format":{FORMAT},\n"key":{_for_the_page(key)}}}\n'
+    return f'{{"format":{KEY_FORMAT},\n"key":{_for_the_page(key)}}}\n'
 
 
 def _for_the_page(value: Any) -> str:

@@ -3,13 +3,10 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from bdt_course.errors import CourseError
 from bdt_course.exercises.kind import Question
 from bdt_course.exercises.kinds.written import WrittenQuestion
 from bdt_course.exercises.outline import Entry
-from bdt_course.exercises.storing import dumps, loads, record
-
-FORMAT = 1
+from bdt_course.exercises.storing import KEY_FORMAT, dumps, loads, named_if_damaged, record, usable_key
 
 
 @record("Key")
@@ -35,17 +32,12 @@ class Key:
     def dumps(self) -> str:
         questions = {name: question.stored() for name, question in self.questions.items()}
         # The format stands alone on the first line, so that it can be read whatever follows it.
-        return f'{{"format":{FORMAT},\n"key":{dumps(replace(self, questions=questions))}}}\n'
+        return f'{{"format":{KEY_FORMAT},\n"key":{dumps(replace(self, questions=questions))}}}\n'
 
 
 def parse_key(text: str, origin: str | Path = "The key") -> Key:
-    try:
-        found = loads(text.partition("\n")[0].rstrip(",\r") + "}")["format"]
-        if found > FORMAT:
-            raise CourseError(f"{origin} has format {found}, from a newer bdt-course. Upgrade bdt-course.")
-        key: Key = loads(text)["key"]
-    except (ValueError, KeyError, TypeError) as error:
-        raise CourseError(f"{origin} is damaged ({error}). Get a fresh copy of it.") from None
+    with named_if_damaged(origin):
+        key: Key = loads(usable_key(text, origin))["key"]
     return key
 
 

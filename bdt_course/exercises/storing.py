@@ -2,8 +2,14 @@
 
 import dataclasses
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, TypeVar
+
+from bdt_course.errors import CourseError
+
+KEY_FORMAT = 1
 
 _Record = TypeVar("_Record", bound=type)
 RECORDS: dict[str, type] = {}
@@ -29,6 +35,22 @@ def dumps(value: Any) -> str:
 
 def loads(text: str) -> Any:
     return json.loads(text, object_hook=_untagged)
+
+
+def usable_key(text: str, origin: str | Path) -> str:
+    """The text, if this version knows its format. Only its first line is read."""
+    with named_if_damaged(origin):
+        if (found := loads(text.partition("\n")[0].rstrip(",\r") + "}")["format"]) > KEY_FORMAT:
+            raise CourseError(f"{origin} has format {found}, from a newer bdt-course. Upgrade bdt-course.")
+    return text
+
+
+@contextmanager
+def named_if_damaged(origin: str | Path) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, KeyError, TypeError) as error:
+        raise CourseError(f"{origin} is damaged ({error}). Get a fresh copy of it.") from None
 
 
 def _tagged(value: Any) -> Any:

@@ -14,6 +14,7 @@ from bdt_course.classroom.gradebook.released import StoredNotebook, released_nam
 from bdt_course.classroom.gradebook.transactions import Gradebook
 from bdt_course.classroom.release.editions import readable_edition
 from bdt_course.errors import CourseError
+from bdt_course.exercises.storing import usable_key
 from bdt_course.grading.assignment import Assignment, ReleasedNotebook, Role, Slot, gist
 from bdt_course.grading.submission import Submission
 from bdt_course.materials import (
@@ -62,12 +63,12 @@ class Loaded:
 
 def load_assignment(course: Course, gradebook: Gradebook, name: str) -> Loaded:
     course.require(name)
-    if key_path(course.root, name).is_file():
+    if (path := key_path(course.root, name)).is_file():
         if not stored_notebooks(gradebook, name):
             raise CourseError(
                 f"The gradebook lacks the release of {name}. Restore a later one, or run: bdt release {name}"
             )
-        key_text = key_path(course.root, name).read_text(encoding="utf-8")
+        key_text = usable_key(path.read_text(encoding="utf-8"), path)
         frozen = read_json(frozen_path(course.root, name))
         library = package_files(library_folder(course.root, name))
         assignment = chapter_assignment(course, frozen, key_text, name, library)
