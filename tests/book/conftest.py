@@ -12,9 +12,8 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from book.paths import SITE
+from tests.book.page_tools import DESKTOP
 from tests.book.reader import PATIENCE, Reader
-
-DESKTOP = {"width": 1400, "height": 900}
 
 
 class QuietHandler(SimpleHTTPRequestHandler):

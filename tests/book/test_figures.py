@@ -11,11 +11,10 @@ from playwright.sync_api import expect
 from bdt_course.figures.explorer import Explorer
 from bdt_course.figures.picture import Picture
 from book.chapters import CACHE
-from tests.book.conftest import DESKTOP
 from tests.book.explorer_tools import shown_frame
+from tests.book.page_tools import DESKTOP, PHONE
 from tests.chapter_tools import CHAPTERS, run_text
 
-PHONE = {"width": 360, "height": 740}
 FIRST_CHAPTER = "chapters/01_bayes_risk.html"
 
 # Every label on view, in each picture and at each corner of each explorer's controls.

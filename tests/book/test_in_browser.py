@@ -1,15 +1,12 @@
 """The site as a reader meets it, in Chromium."""
 
-import re
-from importlib.resources import files
-
 import pytest
 
 from book.paths import BOOK
 from tests.book.explorer_tools import move_each_control
+from tests.book.page_tools import DESKTOP, PHONE, RAW_MARKUP, serious_faults
 from tests.chapter_tools import CHAPTERS
 
-DESKTOP, PHONE = {"width": 1400, "height": 900}, {"width": 360, "height": 740}
 FIRST_LOAD_BYTES = 1_500_000
 PAGES = [
     *(path.stem for path in sorted((BOOK / "pages").glob("*.md"))),
@@ -20,13 +17,6 @@ PAGES = [
     "library/sequential",
 ]
 
-# The insides of formulas are most of a chapter's elements, and no rule applies to them.
-AXE = """async () => {
-    document.querySelectorAll("math").forEach((math) => math.replaceChildren(math.textContent));
-    const results = await axe.run(document, {resultTypes: ["violations"]});
-    return results.violations.filter((rule) => ["serious", "critical"].includes(rule.impact))
-        .map((rule) => `${rule.id}: ${rule.nodes[0].html} ${rule.nodes[0].failureSummary}`);
-}"""
 PROSE = """() => {
     const copy = document.querySelector("article").cloneNode(true);
     copy.querySelectorAll("pre, code, math, .sig").forEach((element) => element.remove());
@@ -52,7 +42,6 @@ BADLY_SET = """() => {
         ...all(":not(.displayed) > .formula").filter(isStranded),
     ].map((element) => element.textContent);
 }"""
-RAW_MARKUP = re.compile(r".{0,30}(?:\$|\\[A-Za-z(\[]|\*\*|`|</?[a-z]+[ >]|\]\(|\|:?--|^#+ \w|YOUR ANSWER).{0,30}", re.M)
 
 
 @pytest.mark.parametrize("name", PAGES)
@@ -80,6 +69,5 @@ def test_page(visit, name):
     if not dark_phone:
         page.set_viewport_size(DESKTOP)
     page.evaluate(TWO_FRAMES)
-    page.evaluate(files("axe_playwright_python").joinpath("axe.min.js").read_text(encoding="utf-8"))
-    assert page.evaluate(AXE) == []
+    assert serious_faults(page) == []
     assert seen.problems == []

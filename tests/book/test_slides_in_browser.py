@@ -1,13 +1,12 @@
 """The decks as a lecturer and a hall meet them, in Chromium."""
 
 import re
-from importlib.resources import files
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.book.explorer_tools import move_each_control, shown_frame
-from tests.book.test_in_browser import AXE, RAW_MARKUP
+from tests.book.page_tools import RAW_MARKUP, serious_faults
 from tests.chapter_tools import CHAPTERS, ROOT
 
 SCREEN = {"width": 1280, "height": 720}
@@ -99,12 +98,11 @@ def test_the_measuring_sees_overflow_and_small_type(present):
 def test_axe_finds_nothing_serious_and_explorers_move(present):
     """This deck has a slide of every kind."""
     page = present("02_randomized_strategies.html")
-    page.evaluate(files("axe_playwright_python").joinpath("axe.min.js").read_text(encoding="utf-8"))
     page.keyboard.press("c")
-    assert page.evaluate(AXE) == []
+    assert serious_faults(page) == []
     page.keyboard.press("Escape")
     page.evaluate(ALL_IN_A_COLUMN)
-    assert page.evaluate(AXE) == []
+    assert serious_faults(page) == []
     move_each_control(page)
 
 

@@ -1,15 +1,14 @@
 """What a reader does besides giving right answers, in Chapter 1. A test does much, since each starts Python anew."""
 
 import re
-from importlib.resources import files
 
 import nbformat
 import pytest
 from nbclient import NotebookClient
 from playwright.sync_api import expect
 
+from tests.book.page_tools import serious_faults
 from tests.book.reader import PHONE, full_marks, samples, value_of
-from tests.book.test_in_browser import AXE
 from tests.chapter_tools import chapter
 
 CHAPTER = "01_bayes_risk"
@@ -20,11 +19,6 @@ HEAVY = re.compile(r"/python/|/downloads/|/editor-|/sortable|/worker")
 
 def right(name, version=0):
     return samples(CHAPTER, name, version)[0][0]
-
-
-def serious_faults(page):
-    page.evaluate(files("axe_playwright_python").joinpath("axe.min.js").read_text(encoding="utf-8"))
-    return page.evaluate(AXE)
 
 
 def downloaded(reader, folder):
