@@ -29,6 +29,7 @@ Forms = dict[str, list[PageForm]]
 PRACTICE = re.compile(r"""bdt\.practice\(["'](\w+)["'].*""", re.DOTALL)
 _OF_EXERCISES = ("my_numbers(", "bdt.my_steps(", "bdt.practice(", "bdt.where_i_stand(")
 _START = re.compile(r"\n+(?=bdt\.start\()")
+_SMALL_INTEGERS = re.compile(r'"dtype":"<i8"(?!,"shape":[^]]*\],"items":[^]]*\d{5})')
 
 
 def text_cells(notebook: NotebookNode) -> list[NotebookNode]:
@@ -91,5 +92,8 @@ def _cases(notebook: NotebookNode, chapter_id: str, forms: Forms) -> str:
 
 
 def _for_the_page(value: Any) -> str:
-    """There numpy's own integers have 32 bits, and ``np.bincount`` refuses longer ones."""
-    return dumps(value).replace('"dtype":"<i8"', '"dtype":"int"')
+    """There numpy's own integers have 32 bits, and ``np.bincount`` refuses longer ones.
+
+    Arrays with large numbers keep their 64, or an answer that adds or squares those would overflow.
+    """
+    return _SMALL_INTEGERS.sub('"dtype":"int"', dumps(value))
