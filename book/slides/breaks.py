@@ -31,7 +31,8 @@ def slidefuls(
 def _cost(held: Sequence[Piece], size: int, room: float) -> float:
     """A slide counts 1, and more if it is bare, or a wall of sentences, or has much beside its statement."""
     filled = height(held, CAPTION if _has_picture(held) else size) / max(1, room)
-    if len(held) > 1 and (filled > 1 or len({piece.statement for piece in held} - {None}) > 1):
+    mixed = len({piece.statement for piece in held} - {None}) > 1 or len({piece.apart for piece in held}) > 1
+    if mixed or (len(held) > 1 and filled > 1):
         return math.inf
     prose = [piece for piece in held if not piece.statement]
     beside_statement = height(prose, TEXT) / ROOM if len(prose) < len(held) else 0

@@ -31,13 +31,18 @@ def choose(prose: Sequence[Piece]) -> None:
 def steer(own: Sequence[Piece], marks: Mapping[str, Sequence[str]]) -> None:
     """A cell's marks name its pieces by their first words. "First words ... Other words" names a run of them."""
     for verb, names in marks.items():
-        if verb not in ("show", "hide") or isinstance(names, str):
-            raise CourseError(f'The slides cannot use {verb}: {names}. Give "preview", or a list to "show" or "hide".')
+        if verb not in ("show", "hide", "apart") or isinstance(names, str):
+            raise CourseError(
+                f'The slides cannot use {verb}: {names}. Give "preview", or a list to "show", "hide" or set "apart".'
+            )
         for name in names:
             first, _, last = name.partition(_RUN)
             start = _place(own, first)
             for piece in own[start : start + 1 + (_place(own[start:], last) if last else 0)]:
-                piece.shown = verb == "show"
+                if verb == "apart":
+                    piece.apart = own[start]
+                else:
+                    piece.shown = verb == "show"
 
 
 def _place(own: Sequence[Piece], words: str) -> int:

@@ -22,7 +22,10 @@ _AFTERTHOUGHT = re.compile(r"\$\\blacksquare\$|\(.{,40}\.\)")
 
 @dataclass(eq=False)
 class Piece:
-    """``text`` is Markdown, but a picture's is HTML. What is not ``shown`` is for the speaker's notes alone."""
+    """``text`` is Markdown, but a picture's is HTML. What is not ``shown`` is for the speaker's notes alone.
+
+    ``apart`` is the first piece of its run, if that run is to share a slide with nothing else.
+    """
 
     kind: Kind
     text: str
@@ -30,6 +33,7 @@ class Piece:
     shown: bool = True
     statement: Passage | None = None
     inches_high: float = 0
+    apart: "Piece | None" = None
 
 
 def pieces(markdown: str) -> list[Piece]:

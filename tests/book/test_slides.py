@@ -63,6 +63,17 @@ def test_marks_overrule_the_choice():
     assert shown(slides) == ["Two.", "Four.", "41 wrong"]
 
 
+def test_a_run_that_is_set_apart_shares_no_slide():
+    body = f"**One** a. **Two** b. Chat. **Three** c.\n\n{THEOREM}"
+    assert len(small_deck(body)[3:-1]) == 1
+    slides = small_deck(body, apart=["Two ... Three"])[3:-1]
+    assert [(slide.title, [piece.text for piece in slide.pieces]) for slide in slides] == [
+        ("First", ["**One** a."]),
+        ("First", ["**Two** b.", "**Three** c."]),
+        ("Theorem 1.1 · Small", ["All is well."]),
+    ]
+
+
 @pytest.mark.parametrize(
     ("marks", "message"),
     [
