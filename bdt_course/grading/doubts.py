@@ -15,6 +15,7 @@ from bdt_course.grading.names import names_in
 from bdt_course.grading.reading import Reading
 from bdt_course.grading.trials import Trials, failed_steps
 
+_NO_INPUT = "StdinNotImplementedError"
 # Errors that the student's own machine may not have given, as patterns for "Name: message", each with its advice.
 _ADVICE = {
     r"ModuleNotFoundError": "needs a module that the grader lacks ({}). Install it, or ask for it, and grade again",
@@ -26,7 +27,7 @@ _ADVICE = {
     r"|AttributeError.*(module '|was removed|'(numpy\.\w+|DataFrame|Series)' object)": (
         "may have been written for another version of a library ({})"
     ),
-    r"StdinNotImplementedError": "waits for something to be typed ({})",
+    _NO_INPUT: "calls input(), and at grading nobody can type",
     rf"{STOPPED}.* (used|wrote|started) more than": "passed a limit ({}). Raise it in BdtLimits and grade again",
 }
 
@@ -91,11 +92,17 @@ def run_notes(reading: Reading, trials: Trials) -> list[str]:
         if ran.fault:
             notes.append(f"{placed.title} {ran.fault}. Only what depends on it lost marks.")
         elif lost_marks and (error := ran.error) and placed.is_work and _advice(error["ename"], error["evalue"]):
-            notes.append(f"{placed.title} failed in the grader with {error['evalue'].partition(chr(10))[0][:200]}.")
+            notes.append(f"{placed.title} {_failure(error['ename'], error['evalue'])}.")
     for name, finding in trials.findings.items():
         remarks = {part.remark for part in finding.verdict.parts} & set(UNFINISHED.values())
         notes += [f"{name}: {remark.partition(':')[0]}." for remark in sorted(remarks)]
     return notes + _overwritten_imports(reading.cells) * lost_marks
+
+
+def _failure(name: str, message: str) -> str:
+    if name == _NO_INPUT:
+        return _ADVICE[name]
+    return f"failed in the grader with {message.partition(chr(10))[0][:200].rstrip('.')}"
 
 
 def _overwritten_imports(cells: list[Placed]) -> list[str]:

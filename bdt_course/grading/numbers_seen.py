@@ -33,13 +33,16 @@ def settle_numbers(question: Question, title: str, finding: Finding, reading: Re
 
     if finding.login and was_seen(question.given(finding.login)):
         return Settled(finding)
+    this_release = reading.release in ("", reading.released.release)
+    # With no output to say what was seen, typing their own login would have earned the student just this.
+    unrecorded = seen is None and this_release
     no_trace = not finding.login and (seen is None or was_seen(question.public_given))
     # The student's id, or the first part of the e-mail address that they typed, is as much theirs as what they typed.
     for login in filter(None, (normal_login(student), finding.login.partition("@")[0])):
-        if was_seen(question.given(login)) or no_trace:
+        if (in_part := was_seen(question.given(login)) or unrecorded) or no_trace:
             verdict = question.judge(finding.value, login)
-            if verdict.score > finding.verdict.score and (not no_trace or verdict.score == verdict.points):
-                note = f"{title} was judged on the version of the login {login!r}, which it was worked on."
+            if verdict.score > finding.verdict.score and (in_part or verdict.score == verdict.points):
+                note = f"{title} was judged on the version of the login {login!r}, which it fits better."
                 return Settled(replace(finding, verdict=verdict), note)
     place = next((i for i, given in enumerate(question.givens) if was_seen(given)), None)
     if place is not None:
@@ -60,7 +63,7 @@ def settle_numbers(question: Question, title: str, finding: Finding, reading: Re
                 "you overrule that."
             )
             return Settled(finding, hold=hold)
-    elif seen or reading.release not in ("", reading.released.release):
+    elif seen or not this_release:
         hold = (
             f"The notebook is from another release, such as an earlier term's, so {title} was not worked on this "
             f"course's version. It earns {finding.verdict.score:g} unless you overrule that."

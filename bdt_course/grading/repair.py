@@ -20,6 +20,7 @@ from bdt_course.grading.program import (
 from bdt_course.grading.reading import Reading
 
 _FENCED = re.compile(r"^ *```.*\n((?s:.*?))^ *```", re.MULTILINE)
+_MOST_PIECES = 8
 
 
 def repairs(reading: Reading, is_chapter: bool, errors: dict[Placed, str]) -> Iterator[Program]:
@@ -45,7 +46,10 @@ class _Mending:
         for placed in cells:
             if not self._undoes_an_answer(placed, steps):
                 for step in self._mended(placed):
-                    steps.append(self._joined(steps.pop(), step) if steps and _continues(steps[-1], step) else step)
+                    steps.append(step)
+                    if pieces := _split_statement(steps):
+                        self._note("a cell that had been split in the middle of a statement was joined")
+                        steps[-len(pieces) :] = [_joined(pieces)]
         return steps
 
     def _mended(self, placed: Placed) -> list[Step]:
@@ -98,15 +102,21 @@ class _Mending:
             self._note(f"the untouched {slot.label}, which undid the answer above it, was left out")
         return undone
 
-    def _joined(self, first: Step, second: Step) -> Step:
-        self._note("a cell that had been split in the middle of a statement was joined")
-        return replace(second, source=f"{first.source.rstrip()}\n{second.source}")
-
     def _note(self, change: str) -> None:
         self.changes += [change] * (change not in self.changes)
 
 
-def _continues(first: Step, second: Step) -> bool:
-    if first.released or second.released or not second.source.lstrip("\n").startswith((" ", "\t")):
-        return False
-    return parse(first.source) is None or names_in(second.source).broken
+def _split_statement(steps: list[Step]) -> list[Step]:
+    """The last steps, if they are the pieces of one cell. Its end is indented, or closes an earlier bracket."""
+    theirs = list(takewhile(lambda step: not step.released, reversed(steps[-_MOST_PIECES:])))[::-1]
+    if len(theirs) < 2:
+        return []
+    broken = names_in(theirs[-1].source).broken
+    if theirs[-1].source.lstrip("\n").startswith((" ", "\t")) and (broken or parse(theirs[-2].source) is None):
+        return theirs[-2:]
+    runs = (theirs[-count:] for count in range(2, len(theirs) + 1) if broken)
+    return next((run for run in runs if parse(_joined(run).source)), [])
+
+
+def _joined(pieces: list[Step]) -> Step:
+    return replace(pieces[-1], source="\n".join(piece.source.rstrip() for piece in pieces))

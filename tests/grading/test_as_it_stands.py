@@ -63,6 +63,12 @@ def having_seen(book, folder, login):
     return book
 
 
+def part_right(right, login):
+    """With no outputs, as Run All leaves the cells below an error."""
+    answer = right.cells[place_of(right, "screening-answer")].source
+    return filled_in(right, {"login": f"login = {login!r}", "screening-answer": f"{answer}\nscreening['risk'] = 1e6"})
+
+
 def on_public_numbers(right, folder):
     """The by-hand answer is that of the first practice set, which the practice cell has too."""
     given = read_key(key_path(folder, CHAPTER)).questions["screening"].public_given
@@ -110,6 +116,15 @@ def as_in_jupyter(right):
     }
 
 
+def split_in_brackets(right):
+    """Below a cell that is no Python either, and with a piece that is."""
+    pieces = ["oops (", f"{RIGHT.replace('posterior_table', 'mine')}\nposterior_table = [", "    None,", "mine,"]
+    book = filled_in(right, {TABLE: "][1]"})
+    for piece in pieces:
+        book = with_cell(book, TABLE, piece)
+    return book
+
+
 def repaired(right):
     markdown = copy.deepcopy(filled_in(right, {TABLE: f"```python\n{RIGHT}\n```"}))
     markdown.cells[place_of(right, TABLE)].cell_type = "markdown"
@@ -118,6 +133,7 @@ def repaired(right):
         "unused import": filled_in(right, {TABLE: f"import not_installed as ni\nfrom not_here.a import b\n{RIGHT}"}),
         "no set-up": without(filled_in(right, {TABLE: needing("check")}), "setup"),
         "markdown": markdown,
+        "split in brackets": split_in_brackets(right),
         "stub below": with_cell(filled_in(right, {TABLE: stub}), TABLE, RIGHT),
         "answer below its check": with_cell(filled_in(right, {TABLE: stub}), RISK, RIGHT),
     }
@@ -181,6 +197,8 @@ def graded(released_course, tmp_path_factory):
     kinds["numbers"] = {
         "e-mail": filled_in(seen, {"login": "login = 'ann@example.edu'"}),
         "ann": filled_in(having_seen(right, folder, ""), {"login": "login = ''"}),
+        "cy": part_right(solved(folder, "cy"), ""),
+        "dee": part_right(solved(folder, "dee"), "ddee"),
         "another login": filled_in(seen, {"login": "login = 'bob'"}),
         "another release": solved(other, "ann"),
         "another release, unmarked": old_bundle,
@@ -214,9 +232,10 @@ def test_feedback_shows_the_code_that_was_judged(graded):
 
 
 def test_marks_lost_to_the_grader_are_held(graded):
+    causes = {"package": "not_installed", "refused": "sandbox", "typed": "calls input()"}
     for student, row in graded[1]["held"].items():
         assert (row["status"], row["score"]) == ("needs_attention", ""), student
-        assert {"package": "not_installed", "refused": "sandbox"}.get(word := student.split()[0], word) in row["note"]
+        assert causes.get(word := student.split()[0], word) in row["note"]
         assert f"{ONE_WRONG} points stand, run: bdt accept" in row["note"]
         assert "no mark yet" in (graded[0] / "feedback" / student / CHAPTER / f"{CHAPTER}.html").read_text()
 
@@ -224,6 +243,7 @@ def test_marks_lost_to_the_grader_are_held(graded):
 def test_numbers_that_were_not_the_logins(graded):
     rows = graded[1]["numbers"]
     assert [rows[student]["score"] for student in ("e-mail", "ann")] == [ALL_RIGHT, ALL_RIGHT]
+    assert [rows[student]["score"] for student in ("cy", "dee")] == [f"{AUTOMATIC - 1:g}"] * 2
     assert (
         rows["another login"]["status"] == "needs_attention"
         and f"{ALL_RIGHT} points stand" in rows["another login"]["note"]

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 # The doubts themselves may quote a hidden case.
 _HELD = "The grader has a doubt about this mark, and has asked a person to look at it."
+_ASK = "Please contact your instructor, who sees this note:"
 _SEAL = b"\n<!-- seal "
 _OURS, _WITH_ANSWERS = b"<title>Feedback for ", b'<details class="right"'
 # Any other field of a record, a new one too, is taken to bear on its pages.
@@ -45,7 +46,7 @@ class Feedback:
         # Here and in ``_right``, so that pages which stand as they are load no templates, Markdown or numpy.
         from bdt_course.grading.feedback import feedback_page
 
-        problem = record.problem or _HELD * bool(record.holds)
+        problem = f"{_ASK} {record.problem}" if record.problem else _HELD * bool(record.holds)
         standings = [] if problem else record.standings(self._assignment.rubrics)
         notes = [*filter(None, [record.lateness]), *record.notes]
         # An adjustment is to the whole assignment, so it is on one page only.
