@@ -69,6 +69,8 @@ def test_the_bundled_package_imports_only_what_the_bundle_requires(released_cour
     brought_along = {"pillow", "contourpy", "traitlets", "ipython"}  # By matplotlib and ipywidgets.
     required = {*re.findall(r"^[\w-]+", files["requirements.txt"], re.MULTILINE), *brought_along}
     assert required - brought_along <= set(re.findall(r"- ([\w-]+?)(?:-base)?>", files["environment.yml"]))
+    # A student who has the notebook alone installs from the guide.
+    assert required - brought_along == set(re.search(r"^pip install (.*)", files["README.md"], re.MULTILINE)[1].split())
     providers = packages_distributions()
     for name, text in files.items():
         for node in ast.walk(ast.parse(text)) if name.endswith(".py") else ():
