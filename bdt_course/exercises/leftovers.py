@@ -27,6 +27,8 @@ class Leftovers:
 
     def __init__(self, names: dict[str, Any]) -> None:
         self._names = names
+        # For each name, the text of the cell that last set it.
+        self.sources: dict[str, str] = {}
         self._defined_in: dict[str, str | None] = {}
         self._before: dict[str, Any] = {}
         self._found: dict[str, tuple[Any, str]] = {}
@@ -50,6 +52,8 @@ class Leftovers:
 
     def after_cell(self, result: Any) -> None:
         before, self._before = self._before, {}
+        if result:
+            self.sources |= dict.fromkeys(seems_to_define(result.info.raw_cell), result.info.raw_cell)
         if result and (error := result.error_before_exec or result.error_in_exec):
             for name, value in before.items():
                 self._found[name] = value, _FAILED.format(name=name, error=f"`{type(error).__name__}`")

@@ -1,13 +1,18 @@
-"""A kernel is never sent Markdown cells, so a written answer can be seen only in the notebook's saved file."""
+"""The notebook's saved file, which is what gets graded. A kernel hears nothing of Markdown, edits or deleted cells."""
 
 import contextlib
 import json
 import os
 import time
+import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
+from bdt_course.exercises.leftovers import seems_to_define
 from bdt_course.exercises.outline import Entry
 
 
@@ -26,6 +31,32 @@ class Saved:
             if cell["metadata"].get("nbgrader", {}).get("grade_id") == name or cell.get("id") == entry.cell_id
         ]
         return max(texts, key=lambda text: (text != entry.stub, len(text)), default=None)
+
+    def out_of_step(self, names: list[str], ran: Mapping[str, str]) -> str | None:
+        """One of these names, or one that their cells need, which the file does not set with the code that ``ran``."""
+        needed = [name for name in names if self.cells and name in ran]
+        for name in needed:
+            if self._sources.get(name, "").strip() != ran[name].strip():
+                return name
+            needed += sorted(_globals_of(ran[name]) & ran.keys() - set(needed))
+        return None
+
+    @cached_property
+    def _sources(self) -> dict[str, str]:
+        """For each name, the last cell that sets it in a run down to the standing's own cell."""
+        code = ["".join(cell["source"]) for cell in self.cells if cell.get("cell_type") == "code"]
+        end = max((place for place, source in enumerate(code) if "where_i_stand(" in source), default=len(code))
+        return {name: source for source in code[: end + 1] for name in seems_to_define(source)}
+
+
+def _globals_of(source: str) -> set[str]:
+    """With the names of attributes, but not those of parameters and other local variables."""
+    codes = []
+    with contextlib.suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
+        codes.append(compile(source, "cell", "exec"))
+    for code in codes:
+        codes += [each for each in code.co_consts if isinstance(each, CodeType)]
+    return {name for code in codes for name in code.co_names}
 
 
 def find_saved(folder: Path, chapter: str) -> Saved:

@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 from typing import Any
 
@@ -11,13 +11,18 @@ from bdt_course.exercises.card import AMBER, GREEN, GREY, RED, box_html, points_
 from bdt_course.exercises.leftovers import MISSING, watch_cells
 from bdt_course.exercises.logins import ANSWER_WITHOUT_LOGIN, normal_login
 from bdt_course.exercises.outline import Entry
-from bdt_course.exercises.saved_notebook import find_saved
+from bdt_course.exercises.saved_notebook import Saved, find_saved
 from bdt_course.exercises.session import check_among, current_session
 
 __all__ = ["where_i_stand"]
 
 PASSED, PART_PASSED, NOT_PASSED = "passed", "part passed", "not passed"
 AT_GRADING, NOT_STARTED, NOT_CHECKED, UNSEEN = "to be judged at grading", "not started", "not checked", "cannot be seen"
+NOT_AS_SAVED = "may differ at grading"
+_RUN_AFRESH = (
+    "The saved file is what gets graded, and it is not what has run here. A cell has been edited, copied, deleted or "
+    "run out of order, or you have not saved. Save, and choose Kernel → Restart Kernel and Run All Cells."
+)
 _MARKS = {PASSED: ("✓", GREEN), PART_PASSED: ("◐", AMBER), NOT_PASSED: ("✗", RED), AT_GRADING: ("●", GREY)}
 _CELL = "padding:.2em 1.2em .2em 0;text-align:left;vertical-align:top;border:0;max-width:none"
 
@@ -77,10 +82,13 @@ def where_i_stand() -> Standing | None:
     session, names = current_session(), sys._getframe(1).f_globals
     saved = find_saved(session.folder, session.chapter)
     rows = [
-        _written_row(entry, saved.answer(name, entry)) if entry.written else _checked_row(name, entry, names)
+        _written_row(entry, saved.answer(name, entry))
+        if entry.written
+        else _as_saved(_checked_row(name, entry, names), name, saved)
         for name, entry in session.entries.items()
     ]
     notes = ["The grader runs the notebook afresh, and tries your functions on other cases of the same kinds."]
+    notes = [_RUN_AFRESH] * any(row.state == NOT_AS_SAVED for row in rows) + notes
     return Standing(rows, notes + [saved.note] * any(row.entry.written for row in rows))
 
 
@@ -88,6 +96,15 @@ def _written_row(entry: Entry, answer: str | None) -> Row:
     if answer is None:
         return Row(entry, UNSEEN, remark="look at it yourself")
     return Row(entry, NOT_STARTED, 0) if answer.split() in ([], entry.stub.split()) else Row(entry, AT_GRADING)
+
+
+def _as_saved(row: Row, name: str, saved: Saved) -> Row:
+    if row.state == NOT_CHECKED:
+        return row
+    names = [name, "login"] if current_session().question(name).givens else [name]
+    if not (other := saved.out_of_step(names, watch_cells().sources)):
+        return row
+    return replace(row, state=NOT_AS_SAVED, score=None, remark=f"the saved file does not set {other} as it was run")
 
 
 def _checked_row(name: str, entry: Entry, names: Mapping[str, Any]) -> Row:
@@ -105,7 +122,7 @@ def _checked_row(name: str, entry: Entry, names: Mapping[str, Any]) -> Row:
     if verdict.state == "well formed":
         return Row(entry, AT_GRADING, remark=remark)
     if verdict.state == "not checked":
-        return Row(entry, NOT_CHECKED, remark="its card says what is left to do")
+        return Row(entry, AT_GRADING, remark="a part is missing or in the wrong form, as its card says")
     if verdict.state == "not started":
         return Row(entry, NOT_STARTED, 0, "type your login first" * (verdict.message == ANSWER_WITHOUT_LOGIN))
     return Row(entry, PASSED if verdict.full else PART_PASSED if verdict.score else NOT_PASSED, verdict.score, remark)

@@ -112,6 +112,44 @@ def test_the_standing_follows_the_last_check_and_never_an_outdated_one(run):
     assert standing.rows[-1].state == "cannot be seen" and "only in a saved notebook" in repr(standing)
 
 
+HELPER, WITH_HELPER = "def one(): return 1", f"{RIGHT} * one()"
+
+
+@pytest.mark.parametrize(
+    ("saved", "stale"),
+    [
+        ([HELPER, WITH_HELPER, "p = 2", "bdt.where_i_stand()", RIGHT], None),
+        ([HELPER, RIGHT, WITH_HELPER], None),
+        ([WITH_HELPER], "one"),
+        ([HELPER.replace("1", "2"), WITH_HELPER], "one"),
+        ([HELPER, WITH_HELPER, RIGHT], "posterior_table"),
+        ([HELPER], "posterior_table"),
+    ],
+)
+def test_the_standing_promises_no_points_for_code_that_the_saved_file_lacks(run, tmp_path, saved, stale):
+    cells = [{"cell_type": "code", "source": text, "metadata": {}} for text in [START, *saved]]
+    cells.append({"cell_type": "markdown", "source": WITH_HELPER, "metadata": {}})
+    (tmp_path / "mine.ipynb").write_text(json.dumps({"cells": cells}))
+    standing = run(START, HELPER, "p = 1", WITH_HELPER, CHECK, "bdt.where_i_stand()")
+    row = standing.rows[0]
+    assert (row.score, "Restart Kernel" in repr(standing)) == ((None, True) if stale else (1, False))
+    assert f"set {stale} as" in row.words if stale else row.words == "passed"
+
+
+def test_an_overwritten_np_is_named_only_when_it_is_the_cause(run):
+    answer = "def posterior_table(p, q): return np.sum({})"
+    assert "np is no longer numpy" in str(run(START, "np = 0.3", answer.format("p"), CHECK))
+    assert "no longer numpy" not in str(run("import numpy as np", answer.format("list(p).sum()"), CHECK))
+
+
+def test_a_value_that_is_only_rounded_too_far_is_told_so(run):
+    # The first practice set: 0.08 / 0.35 = 0.2286, risks of 9.143 and 1.543, and 0.02 * 40 + 0.27 * 2.
+    practise = 'bdt.practice("screening", {{"posterior": 0.229, "partial_risks": [9.14, {}], "risk": 1.34}})'.format
+    rounded, wrong = (run(START, practise(value)).verdict for value in (1.5, 1.6))
+    assert "rounded too far" in rounded.parts[1].remark and not rounded.self_checks
+    assert wrong.parts[1].remark == "this value is wrong" and rounded.score == wrong.score == 2
+
+
 def test_a_written_answer_is_read_only_from_a_file_that_can_be_told_from_the_others(tmp_path, monkeypatch):
     book = notebook(CHAPTER)
     entry = outline_of(book.cells)["what_is_left_out"]

@@ -6,6 +6,9 @@ import re
 _MEANINGS = {
     r"UnboundLocalError": "a variable is read before it has been given a value.",
     r"NameError": "a name is not defined. It must be spelt exactly so in a cell that has run, or in an import.",
+    r"AttributeError.* object has no attribute '(\w+)'.*\nin the line: (?!.*(?<!\bnp)\.\1\b).*\bnp\.\1\b": (
+        "`np` is no longer numpy, since that name has been given another value. Rename yours, and restart the kernel."
+    ),
     r"TypeError.*(takes .* positional argument|missing .*required)": (
         "a function gets the wrong number of arguments. The error names it: compare the call with its parameters."
     ),

@@ -20,6 +20,7 @@ FITS_PRACTICE = (
 
 # Twice the most that rounding to three significant figures can do.
 TOLERANCE = 0.01
+ROUNDED_TOO_FAR = "this is the right value, but rounded too far. Give at least three significant figures"
 
 
 def _shares_a_wrong_number(typed: Any, mistaken: Any, right: Any) -> bool:
@@ -43,6 +44,14 @@ class Variant:
 
     def passed(self, answer: dict[str, Any]) -> list[str]:
         return [part for part, rule in self.expected.items() if not rule.fault(answer.get(part))]
+
+    def is_rounded_too_far(self, part: str, answer: dict[str, Any]) -> bool:
+        """Whether each wrong number of a part is the right one to two figures."""
+        typed, right = as_floats(answer.get(part)), as_floats(self.expected[part].sample())
+        if typed is None or right is None or typed.shape != right.shape:
+            return False
+        rounded = [float(f"{number:.2g}") for number in right.flat]
+        return bool(((typed.ravel() == rounded) | np.isclose(typed, right, TOLERANCE, 0).ravel()).all())
 
     def is_known_mistake(self, answer: dict[str, Any]) -> bool:
         """Whether one mistake accounts for every part."""
@@ -130,6 +139,7 @@ class HandQuestion(VariedQuestion):
             return Verdict(self.points, "well formed", FORM_ONLY)
         parts = [self._part(variant, part, answer) for part in self.parts]
         hints, unexplained = self.explained(variant, answer)
+        unexplained -= {part.title for part in parts if part.remark == ROUNDED_TOO_FAR}
         checks = [f"`{part}`: {text}" for part, text in self.self_checks.items() if part in unexplained]
         return Verdict(self.points, "judged", parts=parts, hints=hints, self_checks=checks)
 
@@ -155,6 +165,8 @@ class HandQuestion(VariedQuestion):
             return Part(part, self.parts[part], passed=True)
         if fault := self._form_fault(variant, part, answer):
             return Part(part, self.parts[part], False, fault)
+        if variant.is_rounded_too_far(part, answer):
+            return Part(part, self.parts[part], False, ROUNDED_TOO_FAR)
         # The student's own right value is withheld: the same numbers may serve for a second attempt.
         example = None
         if self.practice and not any(variant is each for each in self._practice_sets):
