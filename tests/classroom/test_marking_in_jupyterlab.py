@@ -62,6 +62,8 @@ def test_two_markers_on_one_address_and_a_kernel_that_dies(chromium, course):
         expect(view.get_by_text("is not answering")).to_be_hidden()
         for process in psutil.Process().children(recursive=True):
             if any(str(course) in part for part in process.cmdline()):
+                # Other users could join such a connection. The port that takes in a child's output sends nothing.
+                assert not any(each.raddr for each in process.net_connections("tcp"))
                 process.kill()
         expect(view.get_by_text("is not answering")).to_be_visible()
     row = marks(course, CHAPTER)["student_a"]

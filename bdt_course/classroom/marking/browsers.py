@@ -40,4 +40,5 @@ class _ToOwnPage(JupyterHandler):
 
 
 def _load_jupyter_server_extension(server: ServerApp) -> None:
+    server.kernel_manager.connection_dir = str(Path(server.root_dir).parent)
     server.web_app.default_router.rules.insert(0, Rule(_AnothersPage(), _ToOwnPage))

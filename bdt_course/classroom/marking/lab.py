@@ -28,7 +28,8 @@ def serve_marking(folder: Path, assignment: str, browser: bool, port: int | None
     The kernel makes the view as it starts, and the notebook is written with an output that already points to it.
     Each marker has a temporary folder of their own, in which the file browser shows no student's name.
     """
-    with TemporaryDirectory(prefix="bdt-marking-") as scratch:
+    # The kernels' sockets go in it, and a socket's path may have only about 100 bytes.
+    with TemporaryDirectory(prefix="bdt-marking-", dir="/tmp") as scratch:
         home = Path(scratch)
         write_file(home / f"data/kernels/{_KERNEL}/kernel.json", _kernel(folder, assignment))
         write_file(home / "notebooks" / browsers.NOTEBOOK, _notebook(home))
@@ -41,6 +42,8 @@ def serve_marking(folder: Path, assignment: str, browser: bool, port: int | None
             "ServerApp.allow_root": True,
             "ServerApp.answer_yes": True,
             "ServerApp.log_level": "ERROR",
+            # Over TCP, any user of the machine could listen to the kernel, and so read answers and marks.
+            "KernelManager.transport": "ipc",
             "LabApp.log_level": "ERROR",
             "LabApp.labextensions_path": home / "extensions",
             "LabApp.open_browser": browser,
