@@ -33,7 +33,7 @@ def roster(file: Path) -> None:
 
 @click.command()
 @ASSIGNMENT
-@click.argument("download", metavar="ZIP_OR_DIR", type=PATH, help="A bulk download, or a folder of notebooks.")
+@click.argument("download", metavar="ZIP_OR_DIR", type=PATH, help="A bulk download, or notebooks named by login.")
 @click.option("--force", is_flag=True, help="Count this download even if it seems older.")
 def collect(assignment: str, download: Path, force: bool) -> None:
     """Put a bulk download into submitted/. Run it again on a later one."""

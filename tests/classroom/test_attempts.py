@@ -3,7 +3,19 @@
 import pytest
 
 from tests.course_tools import bdt, marks
-from tests.lms_tools import collect, give_mark, read_list, saved, scores, table, work, worksheet
+from tests.lms_tools import (
+    Simulated,
+    class_list,
+    collect,
+    give_mark,
+    read_list,
+    saved,
+    scores,
+    simulated_class,
+    table,
+    work,
+    worksheet,
+)
 
 ON_TIME, LATE = (f"hw_a_attempt_2030-{time}-00_hw.ipynb" for time in ("01-31-20-00", "02-01-00-05"))
 MOODLE, TIME = "Sim A_1_assignsubmission_file/hw.ipynb", "Last modified (submission)"
@@ -160,3 +172,29 @@ def test_canvas_late_work_is_settled_in_one_step(due, tmp_path):
     assert scores(due, grade=False)["canvas-101"] == "needs_attention"
     bdt(due, "handed-in", "hw", "--from", saved(tmp_path / "t.csv", table(rows[:2])), "--all-late", "2030-02-01 10:00")
     assert list(scores(due, grade=False).values()) == [50, 35, 45, 45]
+
+
+def test_work_sent_by_mail_is_on_time_only_in_place_of_an_attempt_on_time(due, tmp_path):
+    bdt(due, "due", "hw", "2020-01-31 23:59")
+    bdt(due, "late-policy", "10%/day")
+    read_list(due, class_list("canvas", simulated_class(5)))
+    late = {1: "", 2: "_LATE", 3: "_LATE", 5: ""}
+    collect(due, {f"sim{mark}_{Simulated(n).account}_9{n}_hw.ipynb": work(20) for n, mark in late.items()})
+    bdt(due, "handed-in", "hw", "sim_0003", "2020-02-02 10:00")
+    (mailed := tmp_path / "hw.ipynb").write_bytes(work(50))
+    assert "as hw-LOGIN.ipynb" in bdt(due, "collect", "hw", mailed, ok=False).err
+    bdt(due, "collect", "hw", mailed.rename(tmp_path / "hw-sim_0001.ipynb"))
+    for earned in (40, 50):
+        collect(due, {"sim_0004.ipynb": work(earned)})
+    collect(due, {f"sim_000{n}.ipynb": work(50) for n in (2, 3)})
+    assert list(scores(due).values()) == [50, *["needs_attention"] * 3, 20]
+    assert "was late. Run: bdt handed-in hw sim_0003 TIME" in marks(due, "hw")["sim_0003"]["note"]
+    for student, time in [("sim_0002", "02-01"), ("sim_0003", "02-02"), ("sim_0004", "01-31")]:
+        bdt(due, "handed-in", "hw", student, f"2020-{time} 10:00")
+    assert list(scores(due).values()) == [50, 45, 40, 50, 20]
+
+
+def test_a_class_with_no_lms_is_on_time_whenever_it_is_collected(due):
+    bdt(due, "due", "hw", "2020-01-31 23:59")
+    collect(due, {"a.ipynb": work(50), "b.ipynb": work(60)})
+    assert scores(due) == {"a": 50, "b": 60}

@@ -41,8 +41,7 @@ def collect(course: Course, gradebook: Gradebook, assignment: str, path: Path, *
             if not upload.fault:
                 accounts[upload.handle].append(upload)
         if not accounts:
-            example = f" For example, {' '.join(collected.left_out[0])}." if collected.left_out else ""
-            raise CourseError(f"{path} holds no work that is named for a student.{example}")
+            raise CourseError(_why_nothing(path, assignment, collected))
         Collector(course, gradebook, assignment, collected, force).place_all(accounts)
     joined = join_work(course, gradebook)
     collected.unjoined = [why for (name, _), why in joined.unjoined.items() if name == assignment]
@@ -52,6 +51,13 @@ def collect(course: Course, gradebook: Gradebook, assignment: str, path: Path, *
         collected.remarks += _unknown_teams(source, People(database), now.values())
     collected.outcomes = [(now[each.handle], outcome) for each, outcome in collected.outcomes]
     return collected
+
+
+def _why_nothing(path: Path, assignment: str, collected: Collected) -> str:
+    if path.suffix.lower() == ".ipynb":
+        return f"{path.name} does not say whose it is. Rename it for their login, as {assignment}-LOGIN.ipynb."
+    example = f" For example, {' '.join(collected.left_out[0])}." if collected.left_out else ""
+    return f"{path} holds no work that is named for a student.{example}"
 
 
 def _unknown_teams(source: Source, people: People, hand_ins: Iterable[HandIn]) -> list[str]:

@@ -14,14 +14,14 @@ from bdt_course.classroom.course.folder import Course
 from bdt_course.classroom.course.names import attempt_id
 from bdt_course.classroom.course.settings import course_zone
 from bdt_course.classroom.course.times import BadTime, in_utc, read_time, span_text, stamp_in, time_text
+from bdt_course.classroom.deadlines.attempt_times import AttemptTimes
 from bdt_course.classroom.deadlines.dates import read_deadlines, read_timestamp
 from bdt_course.classroom.deadlines.policy import LatePolicy
 from bdt_course.classroom.gradebook.reading import Record
 from bdt_course.classroom.gradebook.rows import update_rows
 from bdt_course.classroom.gradebook.tables import DEADLINES, NOTEBOOK, SUBMISSION
-from bdt_course.classroom.lms import SOURCES
+from bdt_course.classroom.lms import PLAIN, SOURCES
 from bdt_course.classroom.roster.accounts import Earlier, HandIn
-from bdt_course.classroom.roster.transfers import attempts_folder
 from bdt_course.grading.result import score_text
 
 FURTHEST_ZONE = timedelta(hours=14)
@@ -54,6 +54,8 @@ class Lateness:
         self._course, self._assignment, self._hand_ins, self._authors = course, assignment, hand_ins, authors
         self._zone, self._policy = course_zone(course), LatePolicy(course)
         self.deadlines = read_deadlines(course, database, assignment)
+        self._times = AttemptTimes(course, assignment, self._zone)
+        self._uses_lms = any(each.source != PLAIN.name for each in hand_ins.values())
         self._submissions: list[dict[str, Any]] = []
         self._notebooks: list[dict[str, Any]] = []
         self._copied: list[dict[str, Any]] = []
@@ -93,15 +95,9 @@ class Lateness:
         hand_in, due = self._hand_ins.get(work), self.due(work)
         if hand_in is None or not hand_in.earlier or due is None or not self._policy.applies:
             return None
-        moment = self.handed_in(work)
-        if not self._may_cost(work, moment, hand_in):
+        if not self._may_cost(work, self.handed_in(work), hand_in):
             return None
-        for each in sorted(hand_in.earlier, key=lambda each: (each.order, each.number), reverse=True):
-            folder = attempts_folder(self._course, work, self._assignment) / str(each.number)
-            time = in_utc(datetime.fromisoformat(each.clock), self._zone) if each.clock else self._stamped(folder)
-            if SOURCES[each.source or hand_in.source].where_times_are and time in (None, moment):
-                # No list was read while this was the latest attempt, but it was there when it was collected.
-                time = datetime.fromisoformat(each.collected) if each.collected else datetime.max
+        for each, folder, time in self._times.earlier(work, hand_in):
             if folder.is_dir() and not self._may_cost(work, time, each):
                 authors = {one for ids in each.people for one in ids}
                 newcomers = [ids for ids in hand_in.people if authors and authors.isdisjoint(ids)]
@@ -111,7 +107,7 @@ class Lateness:
     def after_penalty(self, work: str, score: float) -> float:
         """At most what late work would be left with, if it earned this. No limit, if it may be on time after all."""
         folder, hand_in = self._course.submitted(work, self._assignment), self._hand_ins.get(work)
-        late = self._late(work, self._stamped(folder), hand_in)
+        late = self._late(work, self.handed_in(work), hand_in)
         if hand_in is None or late is None or late <= timedelta():
             return score
         if self._doubt(work, hand_in, late, stamp_in(folder)) or self.doubts(work):
@@ -139,7 +135,7 @@ class Lateness:
         return hand_in is not None and hand_in.late and self._late(work, moment, hand_in) is None
 
     def handed_in(self, work: str) -> datetime | None:
-        return self._stamped(self._course.submitted(work, self._assignment))
+        return self._times.latest(work)
 
     def store(self, database: Connection) -> None:
         """Copy what has changed to nbgrader's columns, for its own export and formgrader."""
@@ -167,12 +163,13 @@ class Lateness:
             return attempt.late
         return late > timedelta() and self._policy.penalty(work, 100.0, late) > 0
 
-    def _stamped(self, folder: Path) -> datetime | None:
-        """``settle`` is where an unreadable time is reported."""
-        try:
-            return read_timestamp(stamp_in(folder), self._zone)
-        except BadTime:
-            return None
+    def _why_not_on_time(self, work: str, hand_in: HandIn) -> str:
+        """Of work with no time that came apart from an LMS, as by e-mail. It may stand in for an attempt on time."""
+        earlier = self._times.earlier(work, hand_in)
+        if late := [self._may_cost(work, time, each) for each, _, time in earlier if time or each.source != PLAIN.name]:
+            return "it replaces an attempt that was late" * any(late)
+        collected = datetime.fromisoformat(hand_in.collected) if hand_in.collected else None
+        return "it was collected after the deadline" * (self._uses_lms and self._may_cost(work, collected, hand_in))
 
     def _doubt(self, work: str, hand_in: HandIn | None, late: timedelta | None, stamp: bytes | None) -> str:
         if late is not None and stamp and abs(late) < FURTHEST_ZONE and self.deadlines.zone_doubts is not None:
@@ -192,6 +189,8 @@ class Lateness:
             )
         if source.where_times_are:
             return f"The time of this attempt is unknown, so the late policy can't be applied. {source.where_times_are}"
+        if source is PLAIN and (why := self._why_not_on_time(work, hand_in)):
+            return f"This work has no time, and {why}. Run: bdt handed-in {self._assignment} {work} TIME"
         return ""
 
     def _charge(self, record: Record, late: timedelta) -> None:
