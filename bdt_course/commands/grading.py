@@ -104,7 +104,7 @@ def demo(folder: Path, students: int, chapter: str) -> None:
     require_fork()
     require_chapter(materials_root(), chapter)
     with new_course(folder) as (course, gradebook), progress_bar("Grading") as progress:
-        archive = release_chapter(course, gradebook, chapter)
+        release_chapter(course, gradebook, chapter)
         simulate_class(course, chapter, students)
         summary = grade_class(course, gradebook, chapter, sandboxed=why_no_sandbox() is None, progress=progress)
         marks = course.root / f"{chapter}-marks.csv"
@@ -116,14 +116,15 @@ def demo(folder: Path, students: int, chapter: str) -> None:
     say("The simulated answers are taken from the solutions, so bdt report lists them as resembling the reference.")
     say(f"Marks:             {marks}")
     say(f"A feedback page:   {course.feedback(summary.lines[-1].student, chapter) / f'{chapter}.html'}")
-    say(f"What students get: {archive}")
+    say(f"What students get: {course.release(chapter) / chapter}.ipynb")
     _print_attention(summary)
 
 
 def _print_summary(summary: "Summary") -> None:
 
     if summary.released_again:
-        say("The chapter or its solutions had been edited, so it was released again first.")
+        points = score_text(summary.lines[0].max_score)
+        say(f"The chapter or its solutions had been edited, so it was released again first. It is out of {points}.")
     for remark in summary.remarks:
         say(remark)
     if summary.upgraded:
@@ -145,5 +146,5 @@ def _print_summary(summary: "Summary") -> None:
 def _print_attention(summary: "Summary") -> None:
     """Printed last, and on every run until it is dealt with."""
     for line in summary.lines:
-        for note in line.notes if line.status == "needs_attention" else ():
-            say(f"{line.student} needs attention: {note}")
+        if line.status == "needs_attention":
+            say(f"{line.student} needs attention: {' '.join(line.notes)}")

@@ -55,7 +55,7 @@ def new_term(folder: Path) -> None:
 @ASSIGNMENT
 @click.option("--due", metavar="TIME", help='The due date, such as "2030-01-31 23:59".')
 def release(assignment: str, due: str | None) -> None:
-    """Write the zip that students get, unless it holds an answer. A chapter must first be proved to grade rightly."""
+    """Write the file that students get, unless it holds an answer. A chapter must first be proved to grade rightly."""
     from bdt_course.classroom.deadlines.dates import typed_time
     from bdt_course.classroom.release.loading import student_owned
     from bdt_course.classroom.release.own import release_own

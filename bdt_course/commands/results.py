@@ -34,7 +34,8 @@ def solutions(assignment: str, anyway: bool, undo: bool) -> None:
     say(f"Post this page: {given.page}")
     say("Feedback pages show the right answers from now on. For your LMS, export and upload them again.")
     if waiting := sum(line.status == "needs_attention" for line in given.lines):
-        say(f"Not so for {counted(waiting, 'student')} whose work is held or ungraded. Run: bdt grade {assignment}")
+        held = f"{counted(waiting, 'student')} whose work is held or ungraded"
+        say(f"Not so for {held}. To see who and why, run: bdt grade {assignment}")
     for title, why in given.withheld.items():
         say(f"Left out: {title}, which is {why}")
 
@@ -95,7 +96,8 @@ def _print_exported(exported: "Exported", assignment: str, how_to_upload: str) -
     say(f"Wrote {counted(exported.given, 'mark')} to {exported.table}, and left {len(exported.blank)} out.")
     if exported.archive:
         say(f"Wrote their feedback to {exported.archive}")
-    say(how_to_upload)
+    if exported.given:
+        say(how_to_upload)
     if noted := sum(bool(line.notes) for line in exported.lines if line.student not in exported.blank):
         say(f"For the notes on {counted(noted, 'student')} with a mark, run: bdt report {assignment}")
     _print_unmarked(exported, assignment)

@@ -6,7 +6,18 @@ import zipfile
 import pytest
 
 from tests.course_tools import bdt, marks
-from tests.lms_tools import class_list, collect, download, give_mark, read_table, saved, simulated_class, table, work
+from tests.lms_tools import (
+    class_list,
+    collect,
+    download,
+    give_mark,
+    read_list,
+    read_table,
+    saved,
+    simulated_class,
+    table,
+    work,
+)
 
 STUDENT = simulated_class(3)[2]
 
@@ -149,3 +160,9 @@ def test_a_class_that_awaits_its_marker_takes_one_line(tiny):
     bdt(tiny, "grade", "hw", "--jobs", 1)
     said = bdt(tiny, "export", "hw", "--format", "canvas").out
     assert said.count("Left out: ") == 1 and "11 students whose work is still to be marked" in said
+
+
+def test_there_is_nothing_to_upload_before_work_is_collected(tiny):
+    read_list(tiny, class_list("canvas", simulated_class(2)))
+    assert "Run: bdt collect hw" in bdt(tiny, "export", "hw", "--format", "canvas", ok=False).err
+    assert not (tiny / "export").exists()

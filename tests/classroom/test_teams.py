@@ -101,7 +101,7 @@ def test_canvas_groups(tiny):
     give_mark(tiny, B, 4, "Marked once.")
     bdt(tiny, "adjust", "hw", B, "-2", "--reason", "A private matter.")
     # Next month's groups leave this homework's alone.
-    read_list(tiny, canvas_groups(["team_1", "The Priors", "The Priors", "team_1"]))
+    assert "It names teams" in read_list(tiny, canvas_groups(["team_1", "The Priors", "The Priors", "team_1"])).out
     rows, files, said = upload(tiny, "canvas")
     assert [row["hw (555)"] for row in rows[1:]] == ["34", "32", "50", "50"]
     assert "Marked once." in page(tiny, A) and "private" not in page(tiny, A) and "private" in page(tiny, B)

@@ -72,7 +72,8 @@ def submission_line(
         late.notes.append("That is still more than the attempt that was on time earns.")
         return late
     waiting = min((late, on_time), key=lambda line: (line.score is not None, line.status == "graded"))
-    waiting.notes.append(f"The better of {student}, which is late, and {attempt.id}, which was on time, will count.")
+    # First, since the other notes may end in a command.
+    waiting.notes.insert(0, f"The better of the late attempt and the one on time (under {attempt.id}) will count.")
     return waiting
 
 

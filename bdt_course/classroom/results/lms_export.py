@@ -17,6 +17,7 @@ from bdt_course.classroom.results.class_table import class_table
 from bdt_course.classroom.results.feedback import Feedback
 from bdt_course.classroom.results.lines import Line
 from bdt_course.classroom.results.plain_csv import csv_text
+from bdt_course.errors import CourseError
 
 
 @dataclass
@@ -47,6 +48,9 @@ def export_for(
 ) -> Exported:
     table = _table_path(course, f"{loaded.assignment.name}-{lms.name}.csv", output)
     lines = class_table(course, gradebook, loaded)
+    if all(line.status == "missing" for line in lines):
+        name = loaded.assignment.name
+        raise CourseError(f"No work has been collected for {name}. Run: bdt collect {name} ZIP_OR_DIR")
     with gradebook.connect() as database:
         marks = ClassMarks(database, lms, loaded, lines, column, scale)
     text = csv_text(lms.table(marks), quote_all=lms.quote_all)

@@ -32,6 +32,10 @@ _KINDS = (*_LMS_IDS, "login", "number", "email")
 _PASSING = [each.name for each in SOURCES.values() if not each.lasting_handles]
 _WORDS = {"login": "login", "number": "id", "email": "e-mail address"}
 _WORDS |= {each.name: f"{each.title} id" for each in SOURCES.values()}
+_WHEN_TEAMS_APPLY = (
+    "It names teams. They apply once you collect a download that is named for them. "
+    "For any other assignment, run: bdt group ID --from FILE"
+)
 
 
 @dataclass
@@ -67,6 +71,8 @@ def read_roster(course: Course, gradebook: Gradebook, path: Path, teams_of: str 
             leave_teams(database, teams_of, teams.pop("", []))
             form_teams(database, teams_of, teams.values())
         remarks = apply_lists(database, teams_of if isinstance(source, Lms) else None)
+        if not teams_of and not remarks and any(each.team for each in members):
+            remarks.append(_WHEN_TEAMS_APPLY)
         clocks = {}
         for each in (each for each in members if each.time):
             try:
