@@ -9,6 +9,9 @@ import random
 
 import pytest
 
+from bdt_course.classroom.course.folder import Course
+from bdt_course.classroom.gradebook.opening import open_gradebook
+from bdt_course.classroom.marking.desk import Desk
 from tests.classroom.test_teams import CLASS, canvas_groups, moodle_download, moodle_teams
 from tests.course_tools import bdt
 from tests.lms_tools import collect, give_mark, read_list, saved, scores, work
@@ -129,6 +132,29 @@ def test_an_attempt_on_time_stays_with_the_team_and_counts_for_its_authors_only(
         give_mark(course, "b", 10 if submission[0] == 12 else 5)
     collect(course, export((12, 50, "ac"), (14, 20, "b"), why="Simulated."))
     assert marks_of(course, "abc") == [54, "needs_marking", 65]
+
+
+def test_a_newcomer_has_the_late_work_marked_though_it_cannot_win_for_the_others(course):
+    for submission in ((10, 80, "b"), (12, 20, "ab")):
+        collect(course, export(submission, why=f"Simulated at {submission[0]}."))
+    scores(course)
+    with open_gradebook(Course(course)) as gradebook:
+        desk = Desk(Course(course), gradebook, "hw")
+        for attempt in ("a", "a@example.org~attempt-1"):
+            assert desk.queue.waiting()
+            desk.save(desk.sheet(desk.questions[0], attempt), 10)
+        assert not desk.queue.waiting()
+    assert marks_of(course, "ab") == [27, 90]
+
+
+def test_a_former_member_is_forgotten_as_the_author_of_an_earlier_attempt(course):
+    for submission in ((10, 60, "abc"), (12, 50, "abc"), (12, 50, "b")):
+        collect(course, export(submission))
+    scores(course)
+    for student in "ac":
+        bdt(course, "forget", student, "--yes")
+        assert f"{student}@example.org".encode() not in (course / "gradebook.db").read_bytes()
+    assert scores(course) == {"b": 60, "d": MISSING}
 
 
 def test_joining_earlier_work_is_no_old_download_but_an_old_download_is_refused(course):

@@ -62,9 +62,14 @@ def _drop_from_lists(database: Connection, found: Holdings) -> None:
         rest = replace(sheet, rows=[each for each in sheet.rows if each[0] not in lines])
         replace_rows(database, SHEETS, [row._asdict() | {"sheet": json.dumps(vars(rest))}])
     database.execute(delete(tables.LISTED_TIMES).where(tables.LISTED_TIMES.c.handle.in_(handles)))
+
+    def others(authors: list[list[str]]) -> list[list[str]]:
+        return [ids for ids in authors if member_id(people, ids) != person.id]
+
     for each in read_hand_ins(database):
-        if (others := [ids for ids in each.people if member_id(people, ids) != person.id]) != each.people:
-            save_hand_ins(database, [replace(each, people=others)])
+        earlier = [replace(e, people=others(e.people)) for e in each.earlier if others(e.people) or not e.people]
+        if (rest_of_it := replace(each, people=others(each.people), earlier=earlier)) != each:
+            save_hand_ins(database, [rest_of_it])
 
 
 def _drop_work(database: Connection, found: Holdings) -> None:
