@@ -7,6 +7,7 @@ import sqlite3
 import sys
 import traceback
 import zipfile
+from collections import Counter
 from contextlib import closing
 from functools import cache
 from pathlib import Path
@@ -32,7 +33,7 @@ def contents(folder):
     for path in folder.rglob("*"):
         name = path.relative_to(folder).as_posix()
         if path.suffix == ".db":
-            found |= {f"{name}: {row}": b"row" for row in _rows(path)}
+            found |= {f"{name}: {row}": b"row" * copies for row, copies in Counter(_rows(path)).items()}
         elif path.suffix == ".zip":
             with zipfile.ZipFile(path) as archive:
                 found |= {f"{name}/{each}": archive.read(each) for each in archive.namelist()}

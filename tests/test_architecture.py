@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from functools import cache
 from graphlib import TopologicalSorter
 
 import pytest
@@ -28,13 +29,20 @@ CLASSROOM = "course gradebook lms roster deadlines late_policy compose exam rele
 CLASSROOM_ORDER = [*CLASSROOM.split(), "marking", "creation", "new_term", "forgetting", "simulation", "stock"]
 
 
+@cache
+def nodes_in(path):
+    """Its imports and its constants."""
+    kinds = ast.Import | ast.ImportFrom | ast.Constant
+    return [node for node in ast.walk(ast.parse(path.read_text())) if isinstance(node, kinds)]
+
+
 def modules_imported():
     """Each module of ours, with those of ours that it imports anywhere, for type hints too."""
     paths = {".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts): path for path in PACKAGE.rglob("*.py")}
     paths = {name.removesuffix(".__init__"): path for name, path in paths.items()}
     graph = {name: set() for name in paths}
     for name, path in paths.items():
-        for node in ast.walk(ast.parse(path.read_text())):
+        for node in nodes_in(path):
             for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
                 module = getattr(node, "module", alias.name)
                 graph[name] |= {whole if (whole := f"{module}.{alias.name}") in paths else module} & paths.keys()
@@ -43,8 +51,8 @@ def modules_imported():
 
 def test_no_import_circle():
     # The top level imports nothing until a name is asked of it. Its imports are there for editors alone.
-    graph = modules_imported() | {"bdt_course": set()}
-    assert len(list(TopologicalSorter(graph).static_order())) == len(graph)
+    order = list(TopologicalSorter(modules_imported() | {"bdt_course": set()}).static_order())
+    assert order.index("bdt_course.errors") < order.index("bdt_course.cli")
 
 
 def test_the_classroom_is_in_order():
@@ -57,18 +65,18 @@ def test_the_classroom_is_in_order():
 
 def imports_of(layer):
     for path in (PACKAGE / layer).rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text())):
+        for node in nodes_in(path):
             if isinstance(node, ast.ImportFrom):
                 yield from (f"{node.module}.{alias.name}".split(".") for alias in node.names)
             elif isinstance(node, ast.Import):
                 yield from (alias.name.split(".") for alias in node.names)
 
 
-@pytest.mark.parametrize("layer", MAY_IMPORT)
+@pytest.mark.parametrize("layer", sorted({*MAY_IMPORT, *(path.parent.name for path in PACKAGE.glob("*/*.py"))}))
 def test_a_layer_imports_only_those_below_it(layer):
     # The package's top level is the library.
     used = {[*parts, "theory"][1] for parts in imports_of(layer) if parts[0] == "bdt_course"}
-    assert used <= {layer, *MAY_IMPORT[layer]}
+    assert used and used <= {layer, *MAY_IMPORT[layer]}
 
 
 def test_the_theory_needs_only_numpy_and_scipy():
@@ -92,5 +100,5 @@ def test_only_its_own_module_knows_an_lms_by_name():
     from bdt_course.classroom.lms import PLAIN, SOURCES
 
     for path in PACKAGE.rglob("*.py"):
-        texts = {node.value for node in ast.walk(ast.parse(path.read_text())) if isinstance(node, ast.Constant)}
+        texts = {node.value for node in nodes_in(path) if isinstance(node, ast.Constant)}
         assert not texts & (SOURCES.keys() - {PLAIN.name, path.stem}), path

@@ -29,6 +29,11 @@ def commands_in(page):
     return [shlex.split(line, comments=True) for block in blocks for line in block.splitlines()]
 
 
+def anchors_in(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings}
+
+
 def canvas_download(course):
     key, blank = parse_key(key_path(course, CHAPTER).read_text()), released(course, CHAPTER)
     answers = {each: simulated_answers(key, each.login, skill=1) | {"what_is_left_out": ""} for each in CLASS}
@@ -58,7 +63,9 @@ def test_the_commands_of_the_guides_take_a_homework_through(tmp_path, monkeypatc
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_commands_and_targets_exist(page):
     text = page.read_text()
-    assert all((page.parent / link).exists() for link in re.findall(r"\]\((?!https?:)([^)#]+)", text))
+    for link, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", text):
+        target = page.parent / link if link else page
+        assert target.exists() and (not anchor or anchor in anchors_in(target)), f"{link}#{anchor}"
     commands = set(app.commands)
     assert set(re.findall(r"(?:^|`)bdt ([a-z][a-z-]+)", text, re.MULTILINE)) <= commands
     targets = set(re.findall(r"^(\w+):", (ROOT / "Makefile").read_text(), re.MULTILINE))

@@ -75,7 +75,7 @@ def test_what_was_granted_to_a_blind_member_follows_them(due):
     bdt(due, "extend", "hw", "member-1", "1day")
     bdt(due, "group", "hw", "--undo", "member-3")
     read_list(due, moodle_teams())
-    assert [scores(due, grade=False)[f"s{n}@example.org"] for n in (1, 2, 3)] == [50, 22, "missing"]
+    assert list(scores(due, grade=False).values())[:3] == [50, 22, "missing"]
 
 
 def canvas_team(course):
@@ -87,7 +87,7 @@ def canvas_team(course):
 def test_a_team_survives_a_notebook_sent_by_mail(tiny):
     canvas_team(tiny)
     collect(tiny, {f"{A}.ipynb": work(60)})
-    assert [scores(tiny)[each] for each in (A, B)] == [60, 60]
+    assert list(scores(tiny).values()) == [60, 60, "missing", "missing"]
 
 
 def test_canvas_shows_no_adjustment_to_one_who_has_left_the_team(tiny):

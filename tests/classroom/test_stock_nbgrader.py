@@ -1,5 +1,6 @@
 """The course folder is an ordinary nbgrader course, and the two graders agree."""
 
+import html
 import json
 import os
 import re
@@ -101,7 +102,7 @@ def test_formgrader_shows_a_submission_inert_and_its_marks_reach_the_export(cour
         request(f"api/grade/{written['id']}", {"manual_score": 1.5})
     finally:
         server.terminate(), server.wait()
-    assert "written" in page and not re.search(r"<script>alert|<img src=x", page)
+    assert "alert('written')" in html.unescape(page) and not re.search(r"<script>alert|<img src=x", page)
     row = marks(course, CHAPTER)["a"]
     assert (row["status"], row["score"]) == ("graded", "1.5")
 

@@ -115,9 +115,11 @@ def test_its_ticks_follow_new_weights(old):
     assert f"sim_0001: the mark changed from {before:g} to {before + 2 * ticked['points']:g}" in said
 
 
-def test_its_extensions_still_follow_the_due_date(old):
+def test_an_extension_until_a_time_stays_put_and_one_by_a_span_follows_the_due_date(old):
     bdt(old, "due", CHAPTER, "2030-01-20 23:59")
     assert table(old, CHAPTER)["sim_0002"] == EXPECTED["marks"][CHAPTER]["sim_0002"]
+    said = bdt(old, "due", CHAPTER).out
+    assert "sim_0002, it is due Sun 2030-02-03 12:00" in said and "sim_0006, it is due Wed 2030-01-23 23:59" in said
 
 
 def test_later_work_gets_the_same_marks_from_a_version_with_another_library(old, stored, tmp_path):
