@@ -137,7 +137,7 @@ def test_an_attempt_on_time_stays_with_the_team_and_counts_for_its_authors_only(
 def test_a_newcomer_has_the_late_work_marked_though_it_cannot_win_for_the_others(course):
     for submission in ((10, 80, "b"), (12, 20, "ab")):
         collect(course, export(submission, why=f"Simulated at {submission[0]}."))
-    scores(course)
+        scores(course)
     with open_gradebook(Course(course)) as gradebook:
         desk = Desk(Course(course), gradebook, "hw")
         for attempt in ("a", "a@example.org~attempt-1"):

@@ -9,6 +9,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, select, update
 
 from bdt_course.classroom.course.folder import Course
+from bdt_course.classroom.course.names import is_attempt_id
 from bdt_course.classroom.gradebook.markings import Marking, Rubric
 from bdt_course.classroom.gradebook.reading import read_records
 from bdt_course.classroom.gradebook.tables import (
@@ -17,6 +18,7 @@ from bdt_course.classroom.gradebook.tables import (
     GRADE,
     GRADE_CELL,
     NOTEBOOK,
+    STUDENT,
     SUBMISSION,
     TASK_CELL,
 )
@@ -83,7 +85,8 @@ class Desk:
         self._written: dict[str, WrittenQuestion] = {}
         with self.gradebook.connect() as database:
             counted = Counted(course, database, name)
-        self.queue = Queue(gradebook, name, self.questions, counted.submitted - set(counted.to_grade))
+            attempts = set(filter(is_attempt_id, database.scalars(select(STUDENT.c.id))))
+        self.queue = Queue(gradebook, name, self.questions, (counted.submitted | attempts) - set(counted.to_grade))
         self._twins = {work: attempt.id for work, attempt in counted.on_time.items()}
         self._twins |= {attempt: work for work, attempt in self._twins.items()}
         if not any(map(self.queue.students, self.questions)):
