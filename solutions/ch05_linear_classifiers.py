@@ -812,15 +812,19 @@ def spread_points(rng, features, in_line=False):
             return (rng.permutation(points),)
 
 
+def far_points(rng, features):
+    # Far from the origin, the lengths are no stand-in for their squares.
+    return (spread_points(rng, features)[0] + rng.integers(-15, 16, size=features),)
+
+
 @exercise.family("four points in the plane", points=0.5, cases=5)
 def four_points(rng):
-    # Far from the origin, the lengths are no stand-in for their squares.
-    return (spread_points(rng, 2)[0] + rng.integers(-15, 16, size=2),)
+    return far_points(rng, 2)
 
 
 @exercise.family("twenty dimensions or more", points=4, cases=4)
 def many_dimensions(rng):
-    return spread_points(rng, 20)
+    return far_points(rng, 20)
 
 
 @exercise.family("three of the points lie on a line", points=0.5, cases=4)
@@ -847,6 +851,7 @@ def wrong_way_round(points):
 
 @exercise.mistake(
     "A ball gives some of your labellings. They are the right way round for the lengths, but a score has squares.",
+    family="twenty dimensions or more",
     like=lambda points: labellings(points, [1, -1]),
 )
 def lengths_not_squared(points):
