@@ -59,6 +59,13 @@ def two_priors(counts, prior, loss):
 
 
 @exercise.mistake(
+    "Your result weights each state by `prior` times its share of the study. The prior should replace that share."
+)
+def two_priors_rescaled(counts, prior, loss):
+    return prior @ (counts * loss).sum(axis=1) / (prior @ counts.sum(axis=1))
+
+
+@exercise.mistake(
     "Your result treats p(k | d) as the same in the study and the clinic. It changes with the mix of patients."
 )
 def by_columns(counts, prior, loss):

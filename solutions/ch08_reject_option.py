@@ -161,6 +161,11 @@ def minus_one(posterior, epsilon):
     return np.where(posterior.max(axis=1) >= 1 - epsilon, posterior.argmax(axis=1), -1)
 
 
+@exercise.mistake("Your number for reject is the count of observations. It should be the count of states, the columns.")
+def rows_counted(posterior, epsilon):
+    return np.where(posterior.max(axis=1) >= 1 - epsilon, posterior.argmax(axis=1), len(posterior))
+
+
 @exercise.mistake(
     "You answer only where state 0 is probable enough. A small posterior there may be a confident vote for another "
     "state."
@@ -557,10 +562,18 @@ def state_revealed(posterior, loss, reader, fee):
     return or_at_once(fee + referring(posterior, loss, reader)[0] + back, posterior, loss)
 
 
+@exercise.mistake(
+    "In your results, every referral pays in full for a case that comes back. Only some cases do come back."
+)
+def return_unweighted(posterior, loss, reader, fee):
+    decided, back = referring(posterior, loss, reader)
+    return or_at_once(fee + decided + back.min(axis=1) / (posterior @ reader[:, -1]), posterior, loss)
+
+
 exercise.self_check(
-    "With a huge `fee` you should get the least partial risk without the reader. If every loss is 1 you should "
-    "get 1, even with `fee` = 0. Take two states, and a reader who nearly always hands back the first and decides the "
-    "second rightly: how much doubt does a referral leave?"
+    "With a huge `fee` you should get the least partial risk without the reader. If every loss is 1, referring "
+    "should cost exactly 1 + `fee`. Take two states, and a reader who nearly always hands back the first and decides "
+    "the second rightly: how much doubt does a referral leave?"
 )
 
 chapter.worked(

@@ -74,7 +74,8 @@ CLAIMS = [
     ("panel_log_ratio", "opposite record", lambda f, p, r, _: (f(p / 2 + 0.1, r, 1), f(p / 2 + 0.1, 1 - r, 0))),
     ("few_cuts_error", "Reversing the rows", lambda f, j, c: (f(j[::-1], c), f(j, c))),
     ("least_error", "two halves", lambda f, j, b: (f(halved(j), b), f(j, b))),
-    ("with_a_reader", "every loss is 1", lambda f, p, w, r, _: (f(p, np.ones_like(w), r, 0), 1)),
+    # Only a negative fee makes referring the best decision here, and so shows its cost.
+    ("with_a_reader", "exactly 1 + `fee`", lambda f, p, w, r, fee: (f(p, np.ones_like(w), r, -fee), 1 - fee)),
     ("risk_from_labels", "equal losses", lambda f, j, w, _: (f(j, w, w), bayes(j, w))),
     ("relative_estimates", "[1/4, 1/2, 2, 4]", lambda f, _: (f(np.array([[1 / 4, 1 / 2, 2, 4]])), [2, 0])),
     ("circular_risk", "Turning all", lambda f, v, p, t: (f((v + 1.3) % t, p, t), f(v, p, t))),
