@@ -43,7 +43,7 @@ def grade(assignment: str, force: bool, jobs: int | None, scheduler: str | None,
     _print_summary(summary)
     say(f"Feedback pages: {course.feedback('STUDENT', assignment)}")
     say(f"For the marks, run: bdt export {assignment}")
-    if waiting := sum(line.status == "needs_marking" for line in summary.lines):
+    if waiting := len({line.submission for line in summary.lines if line.status == "needs_marking"}):
         say(f"To mark the answers that wait in {counted(waiting, 'submission')}, run: bdt mark {assignment}")
     _print_attention(summary)
 

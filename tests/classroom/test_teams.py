@@ -97,7 +97,8 @@ def test_canvas_groups(tiny):
     files = {f"team_1_{CLASS[1].account}_90001_hw.ipynb": work(30, why="Simulated.")}
     assert "group set's CSV" in collect(tiny, files | {f"thepriors_{CLASS[2].account}_90002_hw.ipynb": work(50)}).out
     read_list(tiny, canvas_groups(["team_1", "team_1", "The Priors", "The Priors"]))
-    assert scores(tiny) == {A: "needs_marking", B: "needs_marking", C: 50, D: 50}
+    assert "wait in 1 submission," in bdt(tiny, "grade", "hw", "--jobs", 1).out
+    assert scores(tiny, grade=False) == {A: "needs_marking", B: "needs_marking", C: 50, D: 50}
     give_mark(tiny, B, 4, "Marked once.")
     bdt(tiny, "adjust", "hw", B, "-2", "--reason", "A private matter.")
     # Next month's groups leave this homework's alone.
