@@ -48,8 +48,8 @@ def _favourite(forecast: FloatArray, states: ArrayLike) -> tuple[FloatArray, Int
 
 @picture(
     "The fraction of patients who are sick against the program's report, for the four readings. All four points lie "
-    "below the diagonal. Squares along the diagonal mark where a report and the truth call for the same medicine. "
-    "The clear and dense readings are inside squares, and the faint and distinct ones are outside.",
+    "below the diagonal. Boxes along the diagonal mark where a report and the truth call for the same medicine. "
+    "The clear and dense readings are inside boxes, and the faint and distinct ones are outside.",
     size=(6.4, 4.2),
 )
 def reports_against_truth(figure: Figure, reports: ArrayLike) -> None:
@@ -67,7 +67,7 @@ def reports_against_truth(figure: Figure, reports: ArrayLike) -> None:
         axes.annotate(name, (report, sick), (7, -1), textcoords="offset points")
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_ticks(edges, ["0", "5/13", "5/7", "1"])
-    axes.set(xlim=(0, 1.07), ylim=(0, 1.02), title="Outside the squares, the report changes the medicine")
+    axes.set(xlim=(0, 1.07), ylim=(0, 1.02), title="Outside the boxes, the report changes the medicine")
 
 
 @picture(

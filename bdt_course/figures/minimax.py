@@ -204,7 +204,7 @@ def lines_of_equal_risk(figure: Figure) -> Update:
     sizes, powers = model_roc(clinic.LIKELIHOOD)
     axes.plot(sizes, powers, ".-", color=INK, lw=2.5, ms=9)
     _roc_axes(axes)
-    others = LineCollection([], colors=_BAYES_COLOUR, linewidths=0.5, linestyles="--")
+    others = LineCollection([], colors=_BAYES_COLOUR, linewidths=0.9, linestyles="--")
     axes.add_collection(others)
     (highest,) = axes.plot([], [], "--", color=_BAYES_COLOUR, lw=1.5, label="lines of equal risk")
     (bayes,) = axes.plot([], [], "o", color=_BAYES_COLOUR, mfc="none", mew=2, ms=13, label="Bayes test")

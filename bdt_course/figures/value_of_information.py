@@ -94,7 +94,7 @@ def worth_its_price(figure: Figure) -> Update:
         axes.plot(_SICK, curve, style, color=INK, lw=1.5, label=name)
     axes.set(xlim=(0, 1), ylim=(-0.05, 4.8), xlabel="prior p(sick)", ylabel="value (units of harm)")
     level = axes.axhline(0, color=TEST_COLOUR, ls=":", lw=1.5, label="price")
-    (bar,) = axes.plot([], [], color=TEST_COLOUR, lw=6, solid_capstyle="butt", label="worth buying")
+    (bar,) = axes.plot([], [], color=TEST_COLOUR, lw=6, alpha=0.6, solid_capstyle="butt", label="worth buying")
     figure.legend(loc="outside upper left", ncols=5)
     readout = axes.text(0.02, 4.4, "")
 

@@ -50,7 +50,7 @@ def test_the_value_of_the_x_ray():
 
 
 def test_which_tests_are_worthless():
-    sick, edge = text.number("At the prior {}, does its value"), text.number(r"Up to an accuracy of {} \approx")
+    sick, edge = text.number("At the prior {}, does the test's"), text.number(r"Up to an accuracy of {} \approx")
     assert value(symmetric(edge - 1e-6), sick) == 0 < value(symmetric(edge + 1e-6), sick)
     text.says("past the corner at {}", bdt.posterior(symmetric(edge), PRIOR)[1, 0])
     sick, accuracy = text.numbers("set the prior to {}, close to the corner: even an accuracy of {}")
