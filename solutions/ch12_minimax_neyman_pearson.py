@@ -729,7 +729,11 @@ def shelf(rng, backwards):
     powers = rng.integers(sizes + 1, np.minimum(sizes + 11, 20))
     level = 5 * rng.choice(sizes) + rng.choice([0, 0, -2, 1, 3]) if among else rng.choice([2, 4, 85, 92])
     rewired = rng.random(len(sizes)) < backwards
-    return np.where(rewired, 20 - sizes, sizes) / 20, np.where(rewired, 20 - powers, powers) / 20, level / 100
+    kits = np.where(rewired, [20 - sizes, 20 - powers], [sizes, powers]) / 20
+    # Were only short shelves ever in order, a fault that needs several kits would look like a failure to sort.
+    if rng.random() < 0.5:
+        kits = kits[:, np.argsort(kits[rng.integers(2)], kind="stable")]
+    return *kits, level / 100
 
 
 @exercise.family("every kit is better than a coin", points=2, cases=7)
@@ -757,6 +761,14 @@ def one_kit_and_a_coin(sizes, powers, level):
 def neighbours_joined(sizes, powers, level):
     order = np.lexsort([powers, sizes])
     return np.interp(level, [0, *sizes[order], 1], [0, *powers[order], 1])
+
+
+@exercise.mistake(
+    "You reverse the right kits, but your curve then visits every kit in order of size. A poor kit is better skipped.",
+    family="some kits are worse than a coin",
+)
+def reversed_and_joined(sizes, powers, level):
+    return neighbours_joined(*np.where(powers < sizes, [1 - sizes, 1 - powers], [sizes, powers]), level)
 
 
 @exercise.mistake("Your results leave out a kit whose size is exactly `level`. It is within the limit.")
