@@ -648,6 +648,18 @@ def best_fixed_order(likelihoods, prices, prior, loss):
     return min(in_order(table, prices, order) for order in permutations(range(len(prices))))
 
 
+@exercise.mistake("This is the best plan that may take the same test again. Each test can be taken at most once.")
+def with_repeats(likelihoods, prices, prior, loss):
+    def least(joints, left):
+        stop = (joints @ loss).min(axis=-1)
+        if not left:
+            return stop
+        later = least(joints[..., None, None, :] * likelihoods, left - 1).sum(axis=-1)
+        return np.minimum(stop, (joints.sum(axis=-1, keepdims=True) * prices + later).min(axis=-1))
+
+    return least(prior, len(prices))
+
+
 exercise.self_check(
     "With huge prices you should get the least risk under the prior, and with free tests the Bayes risk from all "
     "the results. Listing the tests in another order should change nothing. May your second test depend on the "
@@ -881,6 +893,17 @@ def no_overshoot(chance, rise, fall, lower, upper):
     top, tests = by_linear_system(chance, rise, fall, lower, upper)
     drift = chance * rise - (1 - chance) * fall
     return top, (top * upper + (1 - top) * lower) / drift if abs(drift) > 1e-9 else tests
+
+
+@exercise.mistake(
+    "Your length is a distance over a drift, as if the score ended exactly on a threshold. With larger steps it "
+    "overshoots, and some cards have no drift at all.",
+    family="larger steps, which overshoot",
+)
+def divided_by_any_drift(chance, rise, fall, lower, upper):
+    top, _ = by_linear_system(chance, rise, fall, lower, upper)
+    # Python's floats raise where there is no drift, so that any failure there fits: an error, a NaN or noise.
+    return top, float(top * upper + (1 - top) * lower) / round(float(chance * rise - (1 - chance) * fall), 9)
 
 
 @exercise.mistake("On the slowest card your results fall just short. Some patients need more than 1,000 tests.")

@@ -696,6 +696,14 @@ def retainer_counted_again(forecasts, states, work, damage, retainer, saved):
     return year_by_year(forecasts, states, work, damage, retainer, saved * (saved * damage > work + retainer))
 
 
+@exercise.mistake(
+    "She calls the crew at the right times, but then pays only for its work. Late work leaves some of the damage.",
+    family="late work may prevent very little",
+)
+def no_damage_left(forecasts, states, work, damage, retainer, saved):
+    return year_by_year(forecasts, states, work, damage, retainer, float(saved * damage > work))
+
+
 # Exercise 16.7
 
 chapter.written(
