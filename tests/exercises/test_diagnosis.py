@@ -3,12 +3,14 @@
 import re
 from dataclasses import replace
 from functools import cache
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from bdt_course.exercises.authoring import Chapter
 from bdt_course.exercises.calling import call_on_family
+from bdt_course.exercises.diagnosis.circumstances import circumstance
 from bdt_course.exercises.diagnosis.errors import meaning_of
 from bdt_course.exercises.kind import LocalAttempt
 from tests.chapter_tools import CHAPTERS, chapter
@@ -182,3 +184,11 @@ def test_feedback_draws_its_hint_from_other_cases_than_the_hidden_ones():
 def test_odd_results_break_nothing(name):
     for odd in ([], [[]], [[], []], np.nan, [np.inf], "a", {"a": 1}, [1, [2]], (None, None), np.ones((2, 2, 2)), True):
         assert question(name).judge(lambda *_, odd=odd: odd).score == 0
+
+
+@pytest.mark.parametrize(("fails", "told"), [(lambda a: len(a) > 2, False), (lambda a: a[0] > a[1], True)])
+def test_disorder_is_blamed_only_where_long_lists_in_order_pass(fails, told):
+    rng, short = np.random.default_rng(0), [np.array([1.5, 2.5])] * 8
+    lists = [*short, *(np.sort(rng.random(5))[::-1] for _ in range(8)), *[np.sort(rng.random(5))] * 8 * told]
+    trials = [SimpleNamespace(arrays={"a": each}, failed=fails(each), has_one_right_result=False) for each in lists]
+    assert ("rising order" in circumstance([trials])) == told

@@ -11,6 +11,7 @@ from bdt_course.exercises.diagnosis.trial import Trial
 
 # Many traits are tried, so one must be very unlikely to fit by luck.
 _LUCK = 2e-3
+_LARGE = "has more than two"
 
 
 def circumstance(families: list[list[Trial]]) -> str:
@@ -26,13 +27,22 @@ def circumstance(families: list[list[Trial]]) -> str:
         marked, failed = (Counter(number for number, _ in each) for each in (keys, failures))
         return prod(comb(marked[number], count) for number, count in failed.items())
 
-    def telling(keys: set[tuple[int, int]]) -> bool:
-        # Families differ in many ways at once. A trait must mark the failures exactly, or pick them out of a family.
-        if keys == failures and comb(len(trials), len(failures)) * _LUCK > 1:
-            return True
-        return failures <= keys and within_families(keys) < _LUCK * within_families(set(trials))
+    # A small case seldom has any trait, and is easy to get right. So it speaks only for traits of size.
+    sizes = {key: sum(array.size for array in trial.arrays.values()) for key, trial in trials.items()}
+    smallest = min((sizes[key] for key in failures), default=0)
+    as_large = {key for key, size in sizes.items() if size >= smallest}
 
-    found = {trait: len(keys) for trait, keys in having.items() if telling(keys)}
+    def telling(keys: set[tuple[int, int]], among: set[tuple[int, int]]) -> bool:
+        # Families differ in many ways at once. A trait must mark the failures exactly, or pick them out of a family.
+        if keys & among == failures and comb(len(among), len(failures)) * _LUCK > 1:
+            return True
+        return failures <= keys and within_families(keys & among) < _LUCK * within_families(among)
+
+    found = {
+        trait: len(keys)
+        for trait, keys in having.items()
+        if telling(keys, set(trials) if _LARGE in trait else as_large)
+    }
     closest = [trait for trait, count in found.items() if count == min(found.values())]
     if len(closest) > 2:
         closest = [trait for trait in closest if trait.startswith("`")]
@@ -58,12 +68,12 @@ def _traits(trial: Trial) -> Iterator[str]:
             traits["holds a value twice"] = len(np.unique(array)) < len(array)
             traits["is not in rising order"] = (np.diff(array) < 0).any()
             traits["has entries that differ"] = (array != array[:1]).any()
-            traits["has more than two entries"] = len(array) > 2
+            traits[f"{_LARGE} entries"] = len(array) > 2
         if array.ndim == 2 and name.startswith("`"):
             traits["has a row of zeros"] = not array.any(axis=1).all()
             traits["is not square"] = array.shape[0] != array.shape[1]
-            traits["has more than two columns"] = array.shape[1] > 2
-            traits["has more than two rows"] = array.shape[0] > 2
+            traits[f"{_LARGE} columns"] = array.shape[1] > 2
+            traits[f"{_LARGE} rows"] = array.shape[0] > 2
         yield from (f"{name} {trait}" for trait, holds in traits.items() if holds)
     for (one, first), (other, second) in combinations(trial.arrays.items(), 2):
         if np.isin(first[(first != 0) & (first != 1)], second).any():
