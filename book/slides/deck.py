@@ -12,7 +12,7 @@ from bdt_course.text.passages import EXPLORER_PROMPT, Passage, markdown_passages
 from book.slides.breaks import if_it_fits, slidefuls, type_size
 from book.slides.heights import CAPTION, CLAIM, ROOM, ROOM_ABOVE_CONTROLS, STEP, TEXT, height
 from book.slides.pieces import Piece, paragraphs, pieces
-from book.slides.proofs import boards, proved
+from book.slides.proofs import boards, claim, proved
 from book.slides.sections import Explorer, Section, sections, unfolded
 
 Layout = Literal["title", "text", "proof", "question", "explorer", "answer", "problem"]
@@ -35,9 +35,11 @@ class Slide:
     @property
     def type_size(self) -> int:
         """In pixels."""
-        fixed = {"proof": STEP, "explorer": CLAIM}
-        least = CAPTION if self.layout == "problem" else TEXT
-        return fixed.get(self.layout) or type_size(self.pieces, least, ROOM - height(self.carried, CLAIM))
+        if self.layout == "explorer":
+            return CLAIM
+        least = {"proof": STEP, "problem": CAPTION}.get(self.layout, TEXT)
+        above = claim(self.statement) if self.layout == "proof" and self.statement else []
+        return type_size(self.pieces, least, ROOM - height(above + self.carried, CLAIM))
 
 
 def deck(cells: Sequence[NotebookNode], sheet: str = "") -> list[Slide]:

@@ -15,6 +15,7 @@ _OPENING = re.compile(r"\*\*(?P<name>(?:\w+ )?[Pp]roof)(?P<of>.*?)(?: \((?P<idea
 _SHORTEST_STEP = 45
 # A formula is still being talked about for this many steps, unless one opens a new part of the proof.
 _STEPS_IN_MIND = 4
+_TURNS_TO = re.compile(r"(?:For the|Finally|It remains)\b")
 
 
 def proved(proof: Passage, stated: Sequence[Passage]) -> tuple[Passage, str]:
@@ -31,7 +32,9 @@ def claim(statement: Passage) -> list[Piece]:
     """As one paragraph, with its formulas and lists run in, to leave room for the proof."""
     text = DISPLAY.sub(lambda found: f"${found[1].strip()}$".replace(r"\frac", r"\dfrac"), statement.text)
     text = re.sub(r"(?m)^(\d+)\. ", r"**(\1)** ", re.sub(r"(?m)^- ", "", text))
-    return [Piece("sentence", " ".join(text.replace(r"\qquad", r"\quad").split()), statement=statement)]
+    text = " ".join(text.replace(r"\qquad", r"\quad").split())
+    # A part's letter must not end a line.
+    return [Piece("sentence", text.replace(")** ", ")**\N{NO-BREAK SPACE}"), statement=statement)]
 
 
 def boards(proof: Passage, statement: Passage) -> Iterator[tuple[list[Piece], list[Piece]]]:
@@ -46,7 +49,12 @@ def boards(proof: Passage, statement: Passage) -> Iterator[tuple[list[Piece], li
         return last * (height(last, CLAIM) <= room / 2)
 
     for held in slidefuls(steps, STEP, lambda start: room - height(carried(start), CLAIM)):
-        yield if_it_fits(carried(steps.index(held[0])), room - height(held, STEP)), held
+        reminder = [] if _opens_a_part(held[0]) else carried(steps.index(held[0]))
+        yield if_it_fits(reminder, room - height(held, STEP)), held
+
+
+def _opens_a_part(step: Piece) -> bool:
+    return step.opens_paragraph and bool(LABEL.match(step.text) or _TURNS_TO.match(step.text))
 
 
 def _steps(markdown: str) -> list[Piece]:

@@ -27,6 +27,10 @@ def small_deck(body, *more, **marks):
     return deck([new_markdown_cell(OPENING), cell, *more, new_markdown_cell("## Summary\n\n- It is so.")])
 
 
+def small_proof(text):
+    return small_deck(f"{THEOREM}\n\n**Proof.** {text}. $\\blacksquare$")[4:-1]
+
+
 def shown(slides):
     return [piece.text for slide in slides[3:-1] for piece in slide.pieces]
 
@@ -103,6 +107,19 @@ def test_a_proof_is_under_the_claim_that_it_names():
     assert (slides[-2].title, str(slides[-2].statement.place)) == ("Proof of Theorem 1.1", "Theorem 1.1")
     with pytest.raises(CourseError, match="cannot tell what this proves"):
         small_deck(f"{THEOREM}\n\n**Proof of Theorem 1.7.** Look. $\\blacksquare$")
+
+
+@pytest.mark.parametrize(("opening", "carried"), [("Next", ["$$a = b$$"]), ("*Step 2.* Now", []), ("Finally", [])])
+def test_a_formula_is_carried_over_unless_the_proof_turns_to_a_new_part(opening, carried):
+    filler = "word " * 120
+    first, second = small_proof(f"So {filler}\n\n$$a = b$$\n\n{opening} {filler}")
+    assert (first.layout, first.carried) == ("proof", [])
+    assert [piece.text for piece in second.carried] == carried
+
+
+def test_a_short_proof_has_larger_type_than_a_long_one():
+    sizes = [slide.type_size for count in (5, 220) for slide in small_proof("Word " * count)]
+    assert sizes == [36, 28]
 
 
 def test_the_estimate_is_the_one_that_the_syllabus_states():
