@@ -13,6 +13,8 @@ _KINDS = {
 _NUMBER = r"\d+(?:\.\d+)*"
 _NUMBERS = rf"{_NUMBER}(?:(?:,\s+|,?\s+(?:and|or|to)\s+|–){_NUMBER})*"
 _MENTION = re.compile(rf"\b({'|'.join(_KINDS)})\s+({_NUMBERS})")
+# As in "Chapter 12 of Devroye".
+_OF_ANOTHER_BOOK = re.compile(rf"\s+of\s+(?!{'|'.join(_KINDS)})[A-Z][a-z]")
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,8 @@ class Mention:
 def mentions(text: str) -> Iterator[Mention]:
     """The caller must leave out a list of further reading, whose chapters and sections are those of other books."""
     for found in _MENTION.finditer(text):
+        if _OF_ANOTHER_BOOK.match(text, found.end()):
+            continue
         kind = _KINDS[found[1]]
         numbers = [*re.compile(_NUMBER).finditer(text, *found.span(2))]
         # In "By Theorem 1.3, 0.5 is best" only one number is a theorem's.

@@ -15,6 +15,8 @@ from tests.chapter_tools import CHAPTERS, chapter, notebook
         ("Corollaries 8.4 and 9.2.", {"Corollaries 8.4": "Corollary 8.4", "9.2": "Corollary 9.2"}),
         ("Chapters 1, 2 and\n12", {"Chapters 1": "Chapter 1", "2": "Chapter 2", "12": "Chapter 12"}),
         ("the theorem 3 times", {}),
+        ("Chapters 12 and 13 of Devroye", {}),
+        ("Theorem 1.3 of Chapter 1", {"Theorem 1.3": "Theorem 1.3", "Chapter 1": "Chapter 1"}),
     ],
 )
 def test_mentions(text, expected):
