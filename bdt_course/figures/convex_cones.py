@@ -127,8 +127,8 @@ def two_slices(figure: Figure) -> None:
     for axes, weights, prior in ((left, PRIOR, np.full(3, 1 / 3)), (right, np.ones(3), PRIOR)):
         patches = _draw_simplex(axes, weights)
         for name, (x, y) in zip("ABCDE", posterior(LIKELIHOOD, prior) @ _TRIANGLE, strict=True):
-            disc = {"boxstyle": "circle,pad=0.12", "fc": "white", "ec": INK}
-            axes.text(x, y, name, ha="center", va="center", fontsize=9, bbox=disc)
+            disc = {"boxstyle": "circle,pad=0.2", "fc": "white", "ec": INK}
+            axes.text(x, y, name, ha="center", va="center_baseline", fontsize=9, bbox=disc)
     left.set_title("Likelihoods, scaled to sum to 1", loc="center")
     right.set_title("Posteriors", loc="center")
     figure.legend(patches, DECISIONS, loc="outside lower center", ncols=4)
@@ -190,6 +190,7 @@ def path_through_the_cones(figure: Figure) -> Update:
     left.set(xlim=(-4.2, 4.2), ylim=(0, 0.46), xlabel="observation x", ylabel="density", title="In X: three pieces")
     left.legend(loc="center right")
     right.plot(*_densities(np.linspace(0, 8, 200))[::-1], color=INK, lw=1.5)
+    right.plot([0, 0.46], [0, 0.46], color=MUTED, lw=1)
     right.text(0.04, 0.38, "decide 0")
     right.text(0.3, 0.04, "decide 1")
     right.set(xlim=(0, 0.46), xlabel="π₁ = p(x | 1)", ylabel="π₀ = p(x | 0)", title="In Π: two cones")

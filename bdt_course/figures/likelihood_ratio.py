@@ -127,9 +127,10 @@ def move_the_envelope(figure: Figure) -> Update:
 )
 def two_decisions(figure: Figure) -> None:
     panels = figure.subplots(1, 3, sharey=True)
-    for axes, loss in zip(panels, ([[0, 1], [1, 0]], [[1, 0], [0, 1]], [[0, 1], [1, 2]]), strict=True):
+    losses = ([[0, 1], [1, 0]], [[1, 0], [0, 1]], [[0, 1], [1, 2]])
+    for axes, case, loss in zip(panels, "abc", losses, strict=True):
         _draw_lines(axes, [0.5, 0.5], loss, ("decision 0", "decision 1"), 3, STATE_COLOURS)
-        axes.set(title=f"loss = {loss}", ylim=(0, 2))
+        axes.set(title=f"({case}) W = {loss}", ylim=(0, 2))
     panels[0].set_ylabel("share / p(x | 1)")
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
 

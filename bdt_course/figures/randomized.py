@@ -118,7 +118,7 @@ def cloud_of_strategies(figure: Figure) -> Update:
 
     cards = np.eye(3)[list(product(range(3), repeat=4))]
     axes.plot(*places(cards), "s", color=INK, mfc="none", mew=0.8, ms=6, label="deterministic")
-    (cloud,) = axes.plot([], [], ".", color=DECISION_COLOURS[3], ms=4, mew=0, label="randomized")
+    (cloud,) = axes.plot([], [], ".", color=DECISION_COLOURS[3], ms=6, mew=0, label="randomized")
     axes.axhline(least, color=INK, ls="--", lw=1, label=f"Bayes risk {least:.2f}")
     axes.set(xlim=(-0.02, 1.02), ylim=(0, 9.4), xlabel="probability of departing from the Bayes decision")
     axes.set_ylabel("risk")

@@ -69,7 +69,7 @@ def test_where_the_medicine_changes():
     slopes, intercepts = LOSS[0] - LOSS[1], LOSS[1]
     lines = slopes[0], intercepts[1], -slopes[1], intercepts[2], -slopes[2]
     text.says("the straight lines {}s$, {} - {}s$ and {} - {}s$", lines)
-    text.says("cross at $s = {}, and the last two at $s = {}", -np.diff(intercepts) / np.diff(slopes))
+    text.says("to weak at $s = {}, and from weak to strong at $s = {}", -np.diff(intercepts) / np.diff(slopes))
 
 
 def test_the_model_answer_on_spam():

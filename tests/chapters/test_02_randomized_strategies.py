@@ -28,7 +28,7 @@ def test_the_clinic():
 def test_probability_matching_at_the_clinic():
     names, _ = run_text(ID)
     matching = bdt.risk(JOINT, LOSS, names["matching"])
-    text.says("Probability matching has risk {}, well above {}", matching, LEAST)
+    text.says("Probability matching has risk {}, well above the Bayes risk of {}", matching, LEAST)
     text.says("the strong medicine has risk {}, against {}", RISKS[2, 2, 2, 2], matching)
     assert LOSS[names["k"], names["d"]].mean() == approx(matching, abs=0.02)
     assert names["bill"].sum() == approx(matching - LEAST)

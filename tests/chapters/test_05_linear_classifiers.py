@@ -73,7 +73,8 @@ def test_the_bits():
 
 def test_the_lifts():
     points, signs = show.ringed_coins()
-    slope, height = text.numbers("with slope {} and height {}, makes no mistake")
+    slope, height = text.numbers("Slope {} and height {} give")
+    text.says(r"give the circle with centre $({}, 0)$ and radius $\sqrt {}$", slope / 2, height + slope**2 / 4)
     lifted = np.column_stack([points, (points**2).sum(axis=1)])
     assert np.array_equal(np.sign(lifted @ [-slope, 0, 1] - height), signs)
     text.says("with weights $({}, {}, {})$ and offset {}.", -slope, 0, 1, -height)

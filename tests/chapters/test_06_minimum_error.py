@@ -102,7 +102,7 @@ def test_the_second_boundary_comes_from_afar():
     phrase = "It is at {}, off the picture, when the standard deviation is {}, and at {} for {}."
     sds = text.numbers(phrase)[1::2]
     assert set(sds) <= set(explorer.controls["sd"].values)
-    text.says("narrow class 1, to {},", sds[0])
+    text.says("narrow class 1 to standard deviation {},", sds[0])
     regions = [bdt.gaussian_regions([0, mean], [1, sd], [prior, 1 - prior], LOSS) for sd in sds]
     assert all(decisions.tolist() == [0, 1, 0] for _, decisions in regions)
     text.says(phrase, regions[0][0][1], sds[0], regions[1][0][1], sds[1])
