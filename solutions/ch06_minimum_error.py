@@ -867,7 +867,7 @@ PHI = r"We write $\Phi(z)$ ..."
 
 chapter.leans_on("Chapter 6", "1: Here is the notation in brief ...", "Definition 6.1")
 chapter.leans_on("Definition 6.1", "The decision is a guess at the state ...")
-chapter.leans_on("Theorem 6.2", "This is the **maximum a posteriori** ... for short.")
+chapter.leans_on("Theorem 6.2", "The rule of Theorem 6.2 is ... for short.")
 chapter.leans_on("Theorem 6.4", "Theorem 6.2", NORMALS, PHI)
 chapter.leans_on("Theorem 6.5", "Theorem 6.2", NORMALS)
 chapter.leans_on("likeliest", "Theorem 6.2")

@@ -42,19 +42,22 @@ def boards(proof: Passage, statement: Passage) -> Iterator[tuple[list[Piece], li
     steps, room = _steps(_OPENING.sub("", proof.text, count=1)), ROOM - height(claim(statement), CLAIM)
 
     def carried(start: int) -> list[Piece]:
+        if _changes_subject(steps[start]):
+            return []
         formulas: list[str] = []
         for step in steps[:start][-_STEPS_IN_MIND:]:
-            formulas = ([] if LABEL.match(step.text) else formulas) + DISPLAY.findall(step.text)
+            opens_a_part = LABEL.match(step.text) or _changes_subject(step)
+            formulas = ([] if opens_a_part else formulas) + DISPLAY.findall(step.text)
         last = [Piece("sentence", f"$${tex}$$") for tex in formulas[-1:]]
         return last * (height(last, CLAIM) <= room / 2)
 
     for held in slidefuls(steps, STEP, lambda start: room - height(carried(start), CLAIM)):
-        reminder = [] if _opens_a_part(held[0]) else carried(steps.index(held[0]))
-        yield if_it_fits(reminder, room - height(held, STEP)), held
+        yield if_it_fits(carried(steps.index(held[0])), room - height(held, STEP)), held
 
 
-def _opens_a_part(step: Piece) -> bool:
-    return step.opens_paragraph and bool(LABEL.match(step.text) or _TURNS_TO.match(step.text))
+def _changes_subject(step: Piece) -> bool:
+    """A label such as "Step 2" does not, since it usually starts from the formula that Step 1 reached."""
+    return step.opens_paragraph and bool(_TURNS_TO.match(step.text))
 
 
 def _steps(markdown: str) -> list[Piece]:
