@@ -15,7 +15,7 @@ _OPENING = re.compile(r"\*\*(?P<name>(?:\w+ )?[Pp]roof)(?P<of>.*?)(?: \((?P<idea
 _SHORTEST_STEP = 45
 # A formula is still being talked about for this many steps, unless one opens a new part of the proof.
 _STEPS_IN_MIND = 4
-_TURNS_TO = re.compile(r"(?:For the|Finally|It remains)\b")
+_TURNS_TO = re.compile(rf"(?:For the|Finally|It remains)\b|(?!\*+Step){LABEL.pattern}")
 
 
 def proved(proof: Passage, stated: Sequence[Passage]) -> tuple[Passage, str]:

@@ -109,7 +109,7 @@ def test_a_proof_is_under_the_claim_that_it_names():
         small_deck(f"{THEOREM}\n\n**Proof of Theorem 1.7.** Look. $\\blacksquare$")
 
 
-@pytest.mark.parametrize(("opening", "carried"), [("*Step 2.* Now", ["$$a = b$$"]), ("Finally", [])])
+@pytest.mark.parametrize(("opening", "carried"), [("*Step 2.* So", ["$$a = b$$"]), ("*Ties.* So", []), ("Finally", [])])
 def test_a_formula_is_carried_over_unless_the_proof_changes_its_subject(opening, carried):
     filler = "word " * 120
     first, second = small_proof(f"So {filler}\n\n$$a = b$$\n\n{opening} {filler}")
