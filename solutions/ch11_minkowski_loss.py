@@ -843,7 +843,7 @@ chapter.leans_on(
     "Theorem 11.2", "Definition 11.1", "A **median** is a number ... In terms of the distribution function ..."
 )
 chapter.leans_on("Theorem 11.3", "Definition 11.1")
-chapter.leans_on("Theorem 11.5", "Definition 11.1", r"For an error $e \ne 0$ ... What is left to minimize ...")
+chapter.leans_on("Theorem 11.5", "Definition 11.1", r"For $y \ne t$ and a small $q$ ...")
 chapter.leans_on("Theorem 11.8", "Let each unit too low cost ...", r"For a level $\tau$ ... P(t \le y)$.")
 chapter.leans_on("minkowski_risk", "Definition 11.1")
 chapter.leans_on("weighted_median", "Theorem 11.2")

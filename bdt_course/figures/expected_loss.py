@@ -15,7 +15,7 @@ from bdt_course.figures.style import DECISION_COLOURS, HATCHES, INK, LINE_STYLES
 from bdt_course.theory.bayes import optimal_decisions, partial_risks, posterior
 from bdt_course.theory.inputs import FloatArray, IntArray
 from bdt_course.theory.normal import normal_density
-from bdt_course.theory.sweeps import threshold_sweep
+from bdt_course.theory.sweeps import best_threshold, threshold_sweep
 
 _MISS = Slider("loss for a miss", (1, 2, 3, 5, 10, 20, 30, 50, 100, 200, 300, 500, 1000), 1)
 
@@ -200,19 +200,22 @@ def credit_groups(figure: Figure) -> None:
 
 
 @picture(
-    "Average loss against the threshold, as two staircases. On the training samples it falls almost to zero near a "
-    "threshold of 0.25. On the held-out samples it is never below 0.2, and is above 0.3 at that threshold."
+    "Average loss against the threshold, as two staircases. On the training samples it falls almost to zero at the "
+    "tuned threshold, near 0.25. On the held-out samples it is never below 0.2, and is above 0.3 at that threshold."
 )
 def two_sweeps(
     figure: Figure, train: tuple[FloatArray, IntArray], test: tuple[FloatArray, IntArray], loss: ArrayLike
 ) -> None:
     axes = figure.subplots()
     (_, miss), (alarm, _) = np.asarray(loss)
+    tuned, _ = best_threshold(*train, loss, positive=0)
     for j, (name, cases) in enumerate((("training samples", train), ("held-out samples", test))):
         thresholds, misses, alarms = threshold_sweep(*cases, positive=0)
         averages = (miss * misses + alarm * alarms) / len(cases[0])
         axes.step(thresholds[1:], averages[1:], LINE_STYLES[j], where="post", color=(MUTED, INK)[j], label=name)
+        axes.plot(tuned, averages[thresholds >= tuned][-1], "o", color=STATE_COLOURS[1], ms=7, clip_on=False, zorder=3)
     axes.axvline(alarm / (alarm + miss), color=STATE_COLOURS[0], ls=":", label="threshold of Theorem 7.3")
+    axes.axvline(tuned, color=STATE_COLOURS[1], ls="-.", lw=1, label="tuned threshold")
     axes.set(xscale="log", xlim=(0.001, 1), ylim=(0, 1.2), xlabel="threshold on p(malignant | x)")
     axes.set_xticks([0.001, 0.01, 0.1, 1], ["0.001", "0.01", "0.1", "1"])
     axes.set_ylabel("average loss")

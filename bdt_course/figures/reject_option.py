@@ -65,7 +65,7 @@ def the_band(figure: Figure) -> Update:
         right.text(2.9 * mean, 0.13, f"state {k}", ha="center")
     left.set(xlim=(-4, 4), ylim=(0, 1.12), xlabel="observation x", ylabel="posterior p(k | x)")
     left.set_title("Reject (grey) where both are below θ (dotted)")
-    right.set(ylim=(0, 0.25), xlabel="observation x", ylabel="joint density p(x, k)", title="The cases that it takes")
+    right.set(ylim=(0, 0.25), xlabel="observation x", ylabel="joint density p(x, k)", title="Where the cases lie")
     bands = [_band(left, 1.12), _band(right, 0.215)]
     level = left.axhline(0, color=INK, ls=":", lw=1.2)
     readout = right.text(0, 0.228, "", ha="center")
@@ -138,7 +138,7 @@ def rejected_digits(figure: Figure, images: FloatArray, confidence: FloatArray, 
         last = rejected[: _SHEET_ROWS * _SHEET_COLUMNS]
         sheet.set_data(_sheet(images[last], correct[last]))
         dot.set_data([100 * len(rejected) / len(correct)], [100 * wrong / len(correct)])
-        readout.set_text(f"{len(rejected)} rejected, {wrong} wrong")
+        readout.set_text(f"{len(rejected)} rejected, errors left: {wrong}")
         return [sheet, dot, readout]
 
     return update
@@ -156,7 +156,7 @@ def two_curves(figure: Figure, curves: Mapping[str, ErrorRejectCurve]) -> None:
         axes.plot(*points, style, color=colour, label=name, marker="o", markevery=[0], clip_on=False)
     axes.set(xlim=(0, 100), ylim=(0, None), xlabel="rejected (% of all digits)", ylabel="wrong (% of answered digits)")
     axes.set_title("A dot marks the highest threshold at which anything is answered")
-    axes.legend()
+    axes.legend(handlelength=4)
 
 
 @explorer(

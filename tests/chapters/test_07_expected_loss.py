@@ -45,7 +45,7 @@ def test_the_marker():
 
 
 def test_edits_to_the_doctors_table():
-    text.says("her losses are $({}, {}, {})$ if the patient is sick and $({}, {}, {})$ if not", clinic.LOSS)
+    text.says("| sick | {} | {} | {} | | healthy | {} | {} | {} |", clinic.LOSS)
     weak, strong = text.numbers("weak medicine at $s = {}$, and to the strong one at $s = {}$")
     sick = np.linspace(0.001, 0.999, 500)
     beliefs = np.column_stack([sick, 1 - sick])
@@ -94,14 +94,14 @@ def test_the_breast_cancer_samples():
     text.says("Of the {} held-out samples, {} are malignant", len(states), np.sum(states == 0))
     text.says("misses {} of them and raises {} false alarms", errors[1])
     cheap = text.number("with a loss of {} for a miss, 4 misses")
-    text.says("The first {} are cheap", errors[1][0] - errors[cheap][0])
+    text.says("The first {} cancers are cheap", errors[1][0] - errors[cheap][0])
     text.says("{} misses are left, for {} false alarms", errors[cheap])
     lowest = malignant[states == 0].min()
     needed = held_out_errors(lowest)[1]
     text.says("a probability of {}, and {} of the {} benign", lowest, needed, np.sum(states == 1))
     text.says("takes at least {} false alarms", needed)
     enough = min(miss for miss in errors if errors[miss][0] == 0)
-    text.says("first gets there at {}, with {}.", enough, errors[enough][1])
+    text.says("first gets there at a loss of {}, with {} false alarms", enough, errors[enough][1])
     dear = text.number("When a miss costs {}, the rule")
     least, alarm_all = errors[dear] @ [dear, 1] / len(states), np.mean(states == 1)
     text.says("averages {}, and raising every alarm {}.", least, alarm_all)

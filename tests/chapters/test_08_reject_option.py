@@ -32,7 +32,8 @@ def test_the_exam():
 
 def test_three_states():
     loss = run_text(ID)[0]["loss"]
-    risks = text.numbers("Take the posterior $({}, {}, {})$") @ loss
+    text.says(r"Take $\varepsilon = {}$ and", loss[0, -1])
+    risks = text.numbers("and the posterior $({}, {}, {})$") @ loss
     text.says(
         "= {}$, and that is its partial risk. The other answers have {} and {}. Rejecting costs {} whatever", risks
     )

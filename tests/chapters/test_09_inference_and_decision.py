@@ -153,17 +153,17 @@ def test_the_learning_curves():
 def test_losses_on_breast_masses(names):
     states = names["future"].states
     text.says("Each of {} samples", len(names["known"]) + len(states))
-    text.says("We train on {} and hold out {}.", len(names["known"]), len(states))
+    text.says("We train on {} and hold out {},", len(names["known"]), len(states))
 
     def totals(miss):
         loss = np.array([[0, miss], [1, 0]])
         decisions = [bdt.decide(posterior, loss) for posterior in names["posteriors"].values()] + [names["labels"]]
         return [loss[states, chosen].sum() for chosen in decisions]
 
-    *generative, logistic, machine = totals(1)
+    *generative, logistic, machine = totals(text.number("each mistake costs {}."))
     text.says("make {} mistakes each, and the generative models {} or {}.", logistic, sorted(set(generative)))
     assert machine == logistic
-    miss = text.number("missed cancer to be {} times")
+    miss = text.number("missed cancer is now {} times")
     text.says("a probability above {}.", 1 / (1 + miss))
     *generative, logistic, machine = totals(miss)
     text.says("now loses {} against its {}.", logistic, machine)
@@ -179,7 +179,7 @@ def flagged(names, score, rate, reference=None):
 
 def test_novelties_by_the_evidence(names):
     evidence = names["no_nines"].log_evidence
-    text.says("are the {} images that we kept aside", len(names["reference"]))
+    text.says("The reference cases are {} images", len(names["reference"]))
     rate = text.number("If we allow {} of false alarms")
     text.says(
         "At {} the threshold flags {} of the familiar test digits and {} of", rate, flagged(names, evidence, rate)

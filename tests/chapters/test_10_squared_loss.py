@@ -87,11 +87,11 @@ def test_the_polynomials():
     _, losses, risks = zip(*show.polynomial_fits(few), strict=True)
     text.says("at degree {} it is {}, half the floor", len(losses) - 1, losses[-1])
     assert losses[-1] == approx(show.WAVE_FLOOR / 2, rel=0.05) and np.all(np.diff(losses) <= 0)
-    text.says("the straight line is the best fit, at {},", risks[1])
+    text.says("the straight line has the least risk, {},", risks[1])
     wild = text.number("from degree {} the risk is off the chart")
     assert np.argmin(risks) == 1 and risks[wild - 1] < 1.2 < min(risks[wild:])
     risks = [risk for _, _, risk in show.polynomial_fits(many)]
-    phrase = "With {} cases, degree {} has risk {}, against a floor of {}. The straight line stays at {}:"
+    phrase = "With {} cases, degree {} has risk {}, against a floor of {}. The straight line gets only to {}:"
     text.says(phrase, many, np.argmin(risks), min(risks), show.WAVE_FLOOR, risks[1])
 
 

@@ -38,7 +38,7 @@ def test_the_ships_log(names):
     assert round(months.mean()) == 3
     squared, absolute, hits = np.transpose(list(names["scores"].values()))
     text.says("On these {} held-out readings", len(names["neighbours"]))
-    text.says("the {} earlier readings nearest", names["neighbours"].shape[1])
+    text.says("we find the {} from before", names["neighbours"].shape[1])
     assert squared.argmin() == 0 and hits.argmax() == 2 and absolute[0] == approx(absolute[1], abs=0.03)
 
 
@@ -91,7 +91,7 @@ def test_the_explorer_of_densities(names):
     assert explored("two humps", 0.01) < 0.05
     for q in (0.01, 0.5, 3):
         assert explored("exponential", q) == approx(bdt.minkowski_estimate(stats.expon(), q), abs=2e-4)
-    q = text.number("predict the best estimate at $q = {}.")
+    q = text.number("Where is it at $q = {} for the exponential")
     text.says("at $q = {} it is still {},", q, explored("exponential", q))
     assert np.all(np.diff([explored("spike and hump", q) for q in show.move_the_estimate().controls["q"].values]) < 0)
     assert names["spiked"].pdf(0) > text.number("spike is more than {} as high") * names["spiked"].pdf(3)
@@ -101,6 +101,9 @@ def test_limits_grids_and_windows(names):
     limits = [bdt.minkowski_estimate(density, 1e-9) for density in names["densities"].values()]
     text.says("The limits are {}, {} and {}.", limits)
     assert bdt.minkowski_estimate(names["grid"], 0.01, np.exp(-names["grid"])) == 0
+    spike, hump = text.numbers("on the spike at {} and the hump at {}.")
+    for peak in (spike, hump):
+        assert np.argmax(names["spiked"].pdf(peak + np.array([-0.01, 0, 0.01]))) == 1
     assert names["centres"][names["hits"].argmax()] == approx(0)
     assert 0.09 < names["hits"].max() < 1 / text.number("hits less than one time in {}.")
 
