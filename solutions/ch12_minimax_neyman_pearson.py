@@ -881,7 +881,7 @@ chapter.worked(
 # What the exercises lean on, when they are set without the chapter
 
 THRESHOLD_TEST = "To state the general result ... zeros do no harm."
-SHOPPING = "Think of it as shopping ... with the best value."
+SHOPPING = "Think of choosing a test as shopping ... with the best value."
 
 chapter.leans_on("Chapter 12", "1: Here is the notation in brief ...")
 chapter.leans_on("Definition 12.1", "Throughout the chapter $X$ ...")

@@ -769,7 +769,7 @@ chapter.leans_on(
     "steadier_and_worse",
     "Definition 16.3",
     "To try it out, take the **power utility** ...",
-    "Let $Y$ have mean $m$ and a small spread ...",
+    "Let $Y$ have mean $m$, certainty equivalent ...",
 )
 chapter.leans_on("top_premium", "Definition 16.3")
 chapter.leans_on("skipper", "7: Subtracting from each row its least entry ... had we known the state.")
