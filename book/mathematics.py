@@ -100,13 +100,14 @@ def _row(tex: str, display: bool) -> Row:
 
 
 def _fit(row: Row, display: bool = False) -> Iterator[Row]:
-    """At signs outside brackets. What is still too long is cut inside them too, and at commas and products."""
+    """At signs outside brackets. What is still too long is cut at commas and products, and last inside brackets."""
     at_sign = _before_sign if display else _after_sign
     for term in [row] if is_short(row) else cut(row, at_sign):
-        if length(term) <= _LONG:
-            yield term
-        else:
-            yield from cut(term, lambda *pair: at_sign(*pair) or _after_pause(*pair), depth_allowed=1)
+        for item in [term] if length(term) <= _LONG else cut(term, _after_pause):
+            if length(item) <= _LONG:
+                yield item
+            else:
+                yield from cut(item, lambda *pair: at_sign(*pair) or _after_pause(*pair), depth_allowed=1)
 
 
 def _after_relation(left: Element, right: Element) -> bool:

@@ -40,6 +40,10 @@ def test_a_short_formula_is_not_cut_nor_what_is_in_bars_or_brackets(tex):
     assert len(pieces(tex)) == 1
 
 
+def test_a_long_list_is_cut_between_its_pairs():
+    assert pieces("(1, 1), (1, 2), (1, n), (2, 2), (2, 3)") == ["(1,1),", "(1,2),", "(1,n),", "(2,2),", "(2,3)"]
+
+
 def test_cutting_loses_and_moves_nothing():
     sheets = "\n\n".join(path.read_text(encoding="utf-8") for path in SHEETS.glob("*.md"))
     formulas = [each for each in without_formulas(sheets)[1] if len(each.tex) > 40 and "blacksquare" not in each.tex]
