@@ -872,6 +872,14 @@ def zeros_left(points):
     return by_null_space(points) * (abs(dependence(points)) > 1e-9)
 
 
+@exercise.mistake(
+    "You have chosen the right points, but a sign is +1 or −1. Yours are 1 and 0, or True and False.",
+    like=lambda points: OneOf([Close(each.value.clip(0)) for each in labellings(points, [1]).options]),
+)
+def ones_and_zeros(points):
+    return by_null_space(points) > 0
+
+
 exercise.self_check(
     "Of three points on a line, which can an interval not pick out: the middle one, or the outer two? Shifting all "
     "points by one vector keeps a labelling impossible. If you use coefficients, do they sum to 0, and combine the "

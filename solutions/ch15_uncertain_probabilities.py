@@ -526,14 +526,26 @@ def allows_every_record(rates, weights):
     return records_and_rates(rates, weights).any(axis=1).all()
 
 
+def largest_miss(rates, weights, estimates):
+    joint = records_and_rates(rates, weights)
+    return abs(joint @ rates / joint.sum(axis=1) - estimates).max()
+
+
 @exercise.requires(
     "Her strategy is not the Bayes strategy for your prior. Under squared loss, which estimate is best after each "
     "record?",
     mistake=lambda estimates: {"rates": estimates, "weights": [1, 1, 1]},
 )
+def comes_near(rates, weights, estimates):
+    return largest_miss(rates, weights, estimates) <= 0.02
+
+
+@exercise.requires(
+    "Your Bayes strategy is near hers, but misses an estimate by more than 0.001. If you rounded, keep more digits.",
+    mistake=lambda estimates: never_sometimes_always(estimates - 0.005),
+)
 def makes_her_bayes(rates, weights, estimates):
-    joint = records_and_rates(rates, weights)
-    return abs(joint @ rates / joint.sum(axis=1) - estimates).max() <= 0.001001
+    return largest_miss(rates, weights, estimates) <= 0.001001
 
 
 @exercise.working

@@ -43,6 +43,8 @@ class _Numeric(Expected):
         shape = self.shape()
         array = as_floats(actual)
         if array is None:
+            if len(shape) == 1 and isinstance(actual, list) and all(as_floats(item) is not None for item in actual):
+                return f"expected one array of shape {shape}, not {len(actual)} separate results"
             return "expected a number" if shape == () else f"expected numbers in an array of shape {shape}"
         # A number in a list of one is that number, and all empty lists are alike.
         if array.shape != shape and not ((shape == () and array.size == 1) or (0 in shape and not array.size)):

@@ -94,4 +94,4 @@ def show(value: Any) -> str:
 
 def _figures(number: float, count: int) -> str:
     """Large numbers are written out, since they often differ only in their last figures."""
-    return f"{number:.{15 if 1e5 <= abs(number) < 1e15 else count}g}"
+    return f"{number:z.{15 if 1e5 <= abs(number) < 1e15 else count}g}"

@@ -1,14 +1,17 @@
 """What the page's worker calls. Requests and replies are JSON."""
 
 import json
+import re
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from bdt_course.exercises.card import Card
+from bdt_course.exercises.diagnosis.errors import meaning_of
 from bdt_course.exercises.outline import outline_of
-from bdt_course.exercises.session import check_among, start
+from bdt_course.exercises.plain import show
+from bdt_course.exercises.session import check_among, current_session, start
 from bdt_course.exercises.verdict import Verdict
 
 from .running import ABSENT, LACKING, Cells, Run
@@ -50,7 +53,7 @@ class Page:
         if faults := dict.fromkeys(filter(None, (_field_fault(*field) for field in fields))):
             return unchecked(" ".join(faults))
         if run.error:
-            return unchecked("Your code stopped with an error.", run.error)
+            return unchecked(f"Your code stopped with an error. {_advice(name, run.error)}".strip(), run.error)
         if name not in run.names:
             return unchecked(f"Nothing is named `{name}`. If you have renamed your answer, change its name back.")
         if version:
@@ -62,6 +65,19 @@ class Page:
             if f"No module named '{module}" in results:
                 return unchecked(LACKING.format(library))
         return replace(card, login="")
+
+
+def _advice(exercise: str, trace: str) -> str:
+    """The page shows the reader's numbers as ``gap = 0.07``, so it is natural to use them by name."""
+    error = trace.rpartition("\n")[2]
+    if not (unknown := re.match(r"NameError: name '(\w+)'", error)):
+        meaning = meaning_of(error)
+        return meaning[:1].upper() + meaning[1:]
+    key, name = current_session().bundled, unknown[1]
+    given = question.given(LOGIN) if key and (question := key.questions[exercise]).givens else {}
+    if name not in given:
+        return ""
+    return f"To use one of your numbers by name, first set it: `{name} = {' '.join(show(given[name]).split())}`."
 
 
 def _field_fault(label: str, expression: str) -> str:

@@ -49,7 +49,11 @@ function expression(typed = "") {
     .replaceAll("^", "**")
     .replace(/\b(\d+),(\d+)\b/g, (all, whole, rest) => (rest.length === 3 && +whole ? all : `${whole}.${rest}`))
     .replace(/([\d.]+)\s*%$/, "($1 / 100)")
-    .replace(/\bln\b/gi, "log")
+    .replace(/√/g, "sqrt ")
+    .replace(/π/g, "pi")
+    .replace(/\bln(?![a-z])/gi, "log ")
+    // Only where the number ends its term: "log 7 / 2" may be either of two.
+    .replace(/\b(sqrt|exp|log) +([\d.]+)(?=\s*($|[-+)]))/gi, "$1($2)")
     .replace(/(?<![\w.])(sqrt|exp|log|log2|log10|pi|e)\b/gi, (name) => `np.${name.toLowerCase()}`);
   return python || "...";
 }

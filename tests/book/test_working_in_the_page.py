@@ -120,6 +120,8 @@ def test_slips_get_plain_words_and_an_endless_loop_loses_nothing(read):
         "0,2286": "✓ posterior",
         "22.86 %": "✓ posterior",
         "２^3 ÷ (36 − sqrt(1))": "✓ posterior",
+        "√(64) / (√1225 + ln 1)": "✓ posterior",
+        "log 7 / 2": "posterior cannot be read",
         "1,500": "posterior has a comma",
         "1 / 0": "posterior divides by zero",
         "1½": "posterior cannot be read",
@@ -132,6 +134,8 @@ def test_slips_get_plain_words_and_an_endless_loop_loses_nothing(read):
     assert "set 2 of 4" in box.inner_text() and box.locator("input").first.input_value() == ""
     assert not box.locator(".working:visible, .bdt-card").count()
 
+    assert "first set it: posteriors = [0." in reader.card("useless_test", "useless_test = posteriors")
+    assert "no power in Python" in reader.card("useless_test", "useless_test = 0.5^2")
     for code, said in {
         "def best_strategy(joint, loss)\n    return 0": "SyntaxError",
         "x = 1\nx = “a”": "Line 2: x = “a”\nSyntaxError: invalid character",

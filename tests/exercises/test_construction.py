@@ -48,7 +48,7 @@ def varied(shift=0, most=1000):
         ({"posterior": [0, "0,25", 0.75]}, "`0.25`"),
         ({"posterior": [0, 0.25, "75%"]}, "`0.75`"),
         ({"posterior": [0, 2, 0, 3, 0, 5]}, "write `0.2`"),
-        ({"posterior": [0.5, 0.5]}, "`posterior` must have shape (3), not (2,)."),
+        ({"posterior": [0.5, 0.5]}, "`posterior` must have shape (3,), not (2,)."),
         ({"loss": [[0, 2], [2]]}, "in rows of equal length"),
         ({"posterior": [0, 0, float("nan")]}, "must hold finite numbers"),
     ],

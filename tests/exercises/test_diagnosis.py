@@ -122,6 +122,8 @@ def test_a_relation_is_not_claimed_on_values_that_fit_any(reference, answer, wor
         ("int(np.inf)", "an infinity"),
         ("min([])", "of nothing"),
         ("len(np.float64(1))", "as if it were a sequence"),
+        ("0.69 ^ 2", "no power"),
+        ("np.ones(2) ^ 2", "no power"),
         ("np.concatenate(np.ones(2), np.ones(2))", None),
         ("np.linalg.cholesky([[-1]])", None),
     ],

@@ -12,7 +12,7 @@ from bdt_course.exercises.authoring import Chapter
 from bdt_course.exercises.card import Card
 from bdt_course.exercises.expected import AnyOptimal, Between, Close, Each, Exactly, Feasible, OneOf, Proportional
 from bdt_course.exercises.kinds.proof import ProofQuestion
-from bdt_course.exercises.plain import to_plain
+from bdt_course.exercises.plain import show, to_plain
 from bdt_course.exercises.storing import dumps, loads
 from tests.chapter_tools import ROOT, chapter
 
@@ -98,3 +98,12 @@ def test_the_code_on_a_card_loads_the_failing_case_exactly(monkeypatch):
         assert checked.index(tried[-1]) + 1 == int(part.illustration.actual)
     with pytest.raises(CourseError, match="numbered from 1"):
         bdt.visible_case("window_risk", 0)
+
+
+def test_a_pair_in_place_of_one_vector_is_named():
+    fault = Proportional(np.ones(3)).fault(to_plain((np.ones(2), 1.0)))
+    assert fault == "expected one array of shape (3,), not 2 separate results"
+
+
+def test_zero_is_shown_without_a_sign():
+    assert (show(-np.array([0.0, 1])), show(-0.0)) == ("[0, -1]", "0")

@@ -24,6 +24,7 @@ _MEANINGS = {
         "a whole array is used as one truth value, as `if`, `and`, `or` and Python's own `max` and `min` do. "
         "To work entry by entry, numpy has `np.where`, `&`, `|`, `np.maximum` and `axis`."
     ),
+    r"TypeError.*(operand type\(s\) for \^|'bitwise_xor')": "it uses `^`, which is no power in Python. Write `**`.",
     r"TypeError.*ellipsis": "it computes with a `...` that has not been replaced.",
     r"(Type|Attribute)Error.*NoneType": (
         "it computes with `None`. That is what a function gives if it has no `return`, or works in place."

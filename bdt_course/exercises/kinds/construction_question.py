@@ -114,7 +114,7 @@ class ConstructionQuestion(VariedQuestion):
                     return typed
                 if array is None:
                     return f"`{name}` must hold only numbers, in rows of equal length."
-                needed = f"have shape ({', '.join(map(str, fixed))})" if shape else "be one number"
+                needed = f"have shape {tuple(fixed)}".replace("'", "") if shape else "be one number"
                 return f"`{name}` must {needed}, not {array.shape}."
             if not (abs(array) <= MAX_MAGNITUDE).all():
                 return f"`{name}` must hold finite numbers, none above {MAX_MAGNITUDE:,.0f} in size."
