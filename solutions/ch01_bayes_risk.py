@@ -118,7 +118,7 @@ exercise = chapter.function("strategy_risk", warm_up=True)
 
 exercise.self_check(
     "If every loss is 1, the risk is 1. Each pair of an observation and a state should enter once, with the loss "
-    "of the decision that the strategy takes there."
+    "of the decision that the strategy takes there, weighted by how often that pair occurs."
 )
 
 chapter.worked(

@@ -451,8 +451,11 @@ exercise = chapter.construction(
 
 @exercise.numbers
 def new_medicine_numbers(rng):
-    weak = rng.integers([3, 6], [9, 12]) / 2
-    return {"weak": weak, "extra": rng.integers(3, 16) / 10, "margin": rng.integers(1, 6) / 10}
+    while True:
+        weak = rng.integers([3, 6], [9, 12]) / 2
+        numbers = {"weak": weak, "extra": rng.integers(3, 16) / 10, "margin": rng.integers(1, 6) / 10}
+        if through_the_handover(**numbers)["healthy"] >= 0.25:  # or a guess of 0 would pass
+            return numbers
 
 
 @exercise.answer
@@ -665,6 +668,23 @@ def negative_times(rates, prior, loss):
 
 
 @exercise.mistake(
+    "Where decision 0 is better at all times, your interval starts before time 0.", family="any rates and any losses"
+)
+def negative_start(rates, prior, loss):
+    return acting_times(rates, *stakes(prior, loss), keep=interval_or_nan)
+
+
+@exercise.mistake(
+    "Where the crossing comes before time 0 and decision 0 is never better, you still return an interval.",
+    family="any rates and any losses",
+)
+def negative_end(rates, prior, loss):
+    return acting_times(
+        rates, *stakes(prior, loss), keep=lambda low, high: (low, high) if high < 0 else nonnegative_part(low, high)
+    )
+
+
+@exercise.mistake(
     "In your results, decision 0 always goes with large ratios. The losses set the direction: mind the sign when you "
     "divide.",
     family="any rates and any losses",
@@ -807,6 +827,13 @@ def clerk_trusted(positive, results, slip):
 @exercise.mistake("The clerk errs both ways. A test that was negative may also be recorded as positive.")
 def only_positives_miscopied(positive, results, slip):
     return by_adding_logs(positive * (1 - slip), results, 0)
+
+
+@exercise.mistake(
+    "You apply the slips to the log ratio. They change the probability of each record, before any logarithm."
+)
+def log_ratio_shrunk(positive, results, slip):
+    return (1 - 2 * slip) * by_adding_logs(positive, results, 0)
 
 
 @exercise.mistake("This is the log ratio of the positive results alone. A negative result has a likelihood ratio too.")

@@ -209,7 +209,7 @@ def by_algebra(rates, prior, loss):
     a, b = loss[0, 1] - loss[0, 0], loss[1, 0] - loss[1, 1]
     theta = prior[1] * b / (prior[0] * a)
     per_scratch = np.log(rates[0] / rates[1])
-    # A scratch of grade i is in the features 0 to i, so their weights must add up to per_scratch[i].
+    # A scratch counts in its own grade's feature and in all before, so their weights must add up to its per_scratch.
     weights = np.diff(per_scratch, prepend=0)
     offset = np.sum(rates[1] - rates[0]) - np.log(theta)
     return weights, offset
@@ -297,13 +297,13 @@ chapter.worked(
     "count_rule",
     minutes=25,
     idea=r"""
-    The features and the counts determine each other, since $c_i = x_i - x_{i+1}$, with $x_n = 0$. So $x$ has the
+    The features and the counts determine each other, since $c_i = x_i - x_{i+1}$, with $x_{n+1} = 0$. So $x$ has the
     likelihood ratio of its $c$. There independence makes the ratio a product over the grades, and in each factor the
     $c_i!$ cancels. With $a_i = \log (\lambda_{0i} / \lambda_{1i})$,
 
     $$\log \gamma(x) = \sum_i a_i\, (x_i - x_{i+1}) + \sum_i (\lambda_{1i} - \lambda_{0i}).$$
 
-    Collect the terms in each feature. The first has the weight $a_0$. Each later one has $a_i - a_{i-1}$, which is what
+    Collect the terms in each feature. The first has the weight $a_1$. Each later one has $a_i - a_{i-1}$, which is what
     a scratch adds to the evidence by reaching grade $i$. The second sum is the evidence of a coin with no scratches at
     all. Subtracting $\log \theta$ from it gives the offset.
     """,

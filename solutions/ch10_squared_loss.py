@@ -248,7 +248,7 @@ exercise = chapter.by_hand(
 )
 
 exercise.self_check(
-    noise_floor="What are the captain's observations? A slower crossing on rough seas should raise your floor.",
+    noise_floor="What are the captain's observations? If he knows that it is not calm, how likely is each sea?",
     excess="It would be 0 for the best two announcements. Which are those, and how often is each one made?",
     saving="It would be 0 if choppy and rough seas had the same mean. On which days does the buoy change anything?",
 )

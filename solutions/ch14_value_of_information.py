@@ -917,7 +917,7 @@ def cut_short(chance, rise, fall, lower, upper):
 exercise.self_check(
     "With `chance` = 0.5, steps of 1 and ends at -2 and 2, you should get 0.5 and 4 tests. With steps of 2 and "
     "the same ends, the first test settles it. Does a score that jumps past an end stop there, like one that "
-    "lands on it?"
+    "lands on it? If you iterate, does doubling the number of rounds change any of the five figures?"
 )
 
 chapter.worked(

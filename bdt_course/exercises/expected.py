@@ -53,7 +53,7 @@ class _Numeric(Expected):
             if self.holds(array.reshape(shape)):
                 return None
         stray = np.isnan(array).any() and not np.isnan(self.sample()).any()
-        return "the result contains NaN" if stray else self.objection(array)
+        return "the result has NaN where a number is due" if stray else self.objection(array)
 
     def objection(self, actual: FloatArray) -> str:
         return self.complaint

@@ -71,8 +71,8 @@ def _one_by_one(item: str, pieces: list[list[Trial]]) -> Iterator[str]:
     for place in wrong:
         name = f"the {_ORDINALS[place]} {item}" if place in _ORDINALS else f"{item} {place}"
         alone = f"only {name} goes wrong."
-        opening = f"{alone} Taking that" if len(wrong) == 1 else f"more than one {item} goes wrong. Taking {name}"
-        yield from (f"{opening} alone: {sentence}" for sentence in _findings(columns[place]))
+        opening = f"{alone} About that {item}" if len(wrong) == 1 else f"more than one {item} goes wrong. About {name}"
+        yield from (f"{opening}: {sentence}" for sentence in _findings(columns[place]))
         if len(wrong) == 1:
             yield alone
 
