@@ -18,7 +18,7 @@ text = chapter_text(ID)
 
 def test_the_apple_table():
     names, _ = run_text(ID)
-    joint, prior, exercises = names["joint"], names["prior"], chapter(ID).exercises
+    joint, exercises = names["joint"], chapter(ID).exercises
     counts, error = 1000 * joint, bdt.bayes_error(joint)
     for colour, row in zip(("green", "yellow", "striped", "red"), counts, strict=True):
         cells = " | ".join("**{}**" if count == row.max() else "{}" for count in row)
@@ -26,7 +26,7 @@ def test_the_apple_table():
     text.says("= {}$ apples rightly and {} wrongly", 1000 * (1 - error), 1000 * error)
     text.says("errs on less than {} of apples", error)
     text.says("a cider apple with probability {},", joint[2, 0] / joint[2].sum())
-    text.says("{} of them are striped, against {} of cider", (joint / prior)[2, [2, 0]])
+    text.says("{} of them are striped, against {} of cider", (joint / joint.sum(axis=0))[2, [2, 0]])
     text.says("lowers the floor from {} to {},", error, bdt.bayes_error(np.vstack([names["firm"], names["soft"]])))
     text.says("lists of two fail with probability {}.", exercises["shortlist_error"].right[0](joint, 2))
 

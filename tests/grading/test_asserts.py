@@ -7,7 +7,8 @@ import pytest
 from bdt_course.classroom.release.assembly import filled_in
 from tests.course_tools import RIGHT, WRONG, bdt, cell_scores, hand_in, homework, marks, own_course, released, with_cell
 
-LIMITS = "c.Execute.timeout = 0.5\nc.BdtLimits.memory_mb = 200\nc.BdtLimits.disk_mb = 20\nc.BdtLimits.processes = 10"
+# On a busy machine, filling the memory can take a second.
+LIMITS = "c.Execute.timeout = 2\nc.BdtLimits.memory_mb = 200\nc.BdtLimits.disk_mb = 20\nc.BdtLimits.processes = 10"
 
 HARMLESS = {
     "loop": "while True: pass",
