@@ -3,14 +3,17 @@ PYTHON ?= python3
 BIN ?= .venv/bin/
 READY = $(if $(filter .venv/bin/,$(BIN)),.venv/ready)
 
-.PHONY: demo test test-book lab lint book bench
+.PHONY: demo test test-long test-book lab lint book bench
 
 demo: $(READY)
 	@mkdir -p demo
 	$(BIN)bdt demo "$$(mktemp -d demo/course-XXXX)"
 
 test: $(READY)
-	$(BIN)python -m pytest -n auto --dist loadgroup --ignore tests/book
+	$(BIN)python -m pytest -n auto --dist loadgroup --ignore tests/book -m "not long"
+
+test-long: $(READY)
+	$(BIN)python -m pytest -n auto --dist loadgroup --ignore tests/book -m long
 
 # Apart from the other tests, because the book needs npm.
 test-book: book

@@ -47,8 +47,9 @@ def judge(question, answer):
 
 
 @every_exercise
-def test_right_answers_earn_everything_and_each_mistake_gets_its_hint(chapter_id, name):
-    for seed in range(SEEDS if drawn_at_random(draw(chapter_id, name, 1)) else 1):
+@pytest.mark.parametrize("seeds", [range(10), pytest.param(range(10, SEEDS), marks=pytest.mark.long)])
+def test_right_answers_earn_everything_and_each_mistake_gets_its_hint(chapter_id, name, seeds):
+    for seed in seeds if drawn_at_random(draw(chapter_id, name, 1)) else seeds[:1]:
         question = draw(chapter_id, name, seed)
         right = chapter(chapter_id).exercises[name].right_answers(question, LOGIN)
         wrong = chapter(chapter_id).exercises[name].wrong_answers(question, LOGIN)

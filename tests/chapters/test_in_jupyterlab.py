@@ -2,6 +2,7 @@
 
 import shutil
 
+import pytest
 from playwright.sync_api import expect
 
 from bdt_course.materials import materials_root, notebook_path
@@ -11,6 +12,7 @@ from tests.course_tools import CHAPTER
 ANSWER = "def posterior_table(likelihood, prior): j = np.array(likelihood) * prior; return j / j.sum(1)[:, None]"
 
 
+@pytest.mark.long
 def test_a_reader_runs_the_chapter_checks_an_answer_and_opens_a_solution(chromium, tmp_path):
     notebook = tmp_path / f"{CHAPTER}.ipynb"
     shutil.copy(notebook_path(materials_root(), CHAPTER), notebook)

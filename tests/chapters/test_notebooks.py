@@ -11,6 +11,7 @@ from tests.chapter_tools import CHAPTERS, chapter, notebook
 
 
 @pytest.mark.parametrize("chapter_id", CHAPTERS)
+@pytest.mark.long
 def test_runs_blank_and_solved_without_a_warning(chapter_id, tmp_path):
     answers = reference_answers(chapter(chapter_id), chapter(chapter_id).outline())
     versions = {"blank": notebook(chapter_id), "solved": filled_in(notebook(chapter_id), answers)}

@@ -65,6 +65,7 @@ def release(folder, numbers):
     assert (folder / "release/hw/hw.ipynb").stat().st_size < 300_000
 
 
+@pytest.mark.long
 def test_every_exercise_is_released_alone(folder, monkeypatch):
     # Starting the sandbox's interpreter anew for each would take longer than all the rest.
     monkeypatch.setattr(publishing, "close_template", lambda: None)

@@ -105,6 +105,7 @@ def sweep(place, step, action, fault, whole):
 
 @pytest.mark.parametrize("fault", ["kill", "full"])
 @pytest.mark.parametrize("step", [step for step in TERM if step not in BY_HAND])
+@pytest.mark.long
 def test_a_step_that_is_interrupted_and_taken_again(term, step, fault):
     sweep(term, step, lambda ok: take(step, term, ok), fault, whole=step not in IN_STEPS)
 

@@ -3,6 +3,7 @@
 import sys
 
 import psutil
+import pytest
 from playwright.sync_api import expect
 
 from bdt_course.classroom.release.assembly import filled_in
@@ -17,6 +18,7 @@ $$R(q) = \frac{1}{2} \sum_x \sum_k p_q(x, k)\, W(k, q(x)).$$
 $\href{javascript:window.ran=1}{x}$ \$\href{javascript:window.ran=1}{x}\$"""
 
 
+@pytest.mark.long
 def test_two_markers_on_one_address_and_a_kernel_that_dies(chromium, course):
     notebook = filled_in(released(course, CHAPTER), {"what_is_left_out": ACTIVE})
     hand_in(course, "student_a", CHAPTER, notebook)

@@ -145,6 +145,7 @@ def test_the_search_for_answers_sees_what_is_carried(course):
     assert "figures/bayes_risk.py holds the model answer" in bdt(course, "release", CHAPTER, ok=False).err
 
 
+@pytest.mark.long
 def test_in_jupyterlab_through_a_save_a_restart_and_a_reopening(chromium, released_course, tmp_path):
     book = released(released_course, CHAPTER)
     # The text's cells take most of the time, and are tested elsewhere.

@@ -68,6 +68,7 @@ def assert_same(folder, other):
     assert contents(folder, *parts) == contents(other, *parts)
 
 
+@pytest.mark.long
 def test_killed_again_and_again_it_ends_as_an_unbroken_run(unbroken, tmp_path):
     folder, scratch = shutil.copytree(unbroken[0], tmp_path / "course"), tmp_path / "tmp"
     scratch.mkdir()

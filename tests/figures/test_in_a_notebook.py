@@ -1,6 +1,7 @@
 """Explorers in real JupyterLab: live, and then saved and opened without their kernel."""
 
 import nbformat
+import pytest
 from bs4 import BeautifulSoup
 from nbconvert import HTMLExporter
 from nbformat.v4 import new_code_cell, new_notebook
@@ -20,6 +21,7 @@ def expect_stills(page):
     expect(page.get_by_role("img", name="risk 2.50, rank 19 of 81")).to_be_visible()
 
 
+@pytest.mark.long
 def test_explorers_keep_their_keys_speak_and_outlive_the_kernel(chromium, tmp_path):
     path = tmp_path / "explorers.ipynb"
     nbformat.write(new_notebook(cells=[*map(new_code_cell, SOURCES)], metadata=KERNEL), path)

@@ -29,6 +29,7 @@ EACH = math.ceil(ASKED / len(CHAPTERS)) or 12
 
 
 @pytest.mark.parametrize("chapter_id", CHAPTERS if ASKED else CHAPTERS[:4:3])
+@pytest.mark.long
 def test_honest_notebooks(chapter_id, tmp_path, request):
     request.addfinalizer(close_template)
     course = create_course(tmp_path / "course", [chapter_id])

@@ -138,6 +138,7 @@ QUESTIONS, STUDENTS = 7, 6
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("ASSIGNMENTS", "2"))))
+@pytest.mark.long
 def test_generated_assignment(seed, tmp_path, monkeypatch):
     # ipykernel does not capture a child's output under pytest.
     monkeypatch.delenv("PYTEST_CURRENT_TEST")

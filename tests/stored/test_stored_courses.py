@@ -144,6 +144,7 @@ def test_nbgrader_still_finds_the_classes_that_its_configuration_names(old):
 
 
 @pytest.mark.parametrize("chapter", sorted(EXPECTED["chapters"].keys() - {CHAPTER}))
+@pytest.mark.long
 def test_its_other_chapters_are_released_and_old_answers_get_the_same_marks(old, stored, chapter, monkeypatch):
     # The answers are to the numbers that format 1 drew, which set none aside for practice. A release made then keeps
     # its numbers, but the archive has no room for 14 releases.
