@@ -338,15 +338,6 @@ def through_the_simplex(points, prior, loss, order):
     return by_reordering(scaled_to_one(points), prior, loss, order)
 
 
-@exercise.mistake(
-    "Your decisions are best ones, but some ties go astray. A division, for one, can spoil a tie by rounding.",
-    family="points on the walls",
-    like=lambda points, prior, loss, order: AnyOptimal(bdt.optimal_decisions(points * prior, loss)),
-)
-def through_the_posterior(points, prior, loss, order):
-    return by_reordering(scaled_to_one(points * prior), 1, loss, order)
-
-
 @exercise.mistake("The prior plays no part in your result. The points are likelihoods, and need their weights.")
 def points_as_joint(points, prior, loss, order):
     return order[np.argmin(points @ loss[:, order], axis=1)]
@@ -379,6 +370,16 @@ def last_listed(points, prior, loss, order):
 )
 def origin_set_apart(points, prior, loss, order):
     return np.where(points.any(axis=1), by_reordering(points, prior, loss, order), 0)
+
+
+# Which ties it spoils depends on the processor, so it is recognized only on one that rounds like that of the release.
+@exercise.mistake(
+    "Your decisions are best ones, but some ties go astray. A division, for one, can spoil a tie by rounding.",
+    family="points on the walls",
+    like=lambda points, prior, loss, order: AnyOptimal(bdt.optimal_decisions(points * prior, loss)),
+)
+def through_the_posterior(points, prior, loss, order):
+    return by_reordering(scaled_to_one(points * prior), 1, loss, order)
 
 
 # Exercise 4.5

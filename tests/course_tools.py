@@ -6,6 +6,7 @@ import io
 import json
 import subprocess
 import sys
+import tempfile
 from contextlib import chdir, redirect_stderr, redirect_stdout
 from dataclasses import dataclass
 
@@ -53,7 +54,11 @@ def bdt(folder, *arguments, ok=True):
 
 
 def nbgrader(folder, *arguments):
-    run = subprocess.run([sys.executable, "-m", "nbgrader", *arguments], cwd=folder, capture_output=True, text=True)
+    with tempfile.TemporaryDirectory() as sockets:
+        # Another test can take a TCP port between its choice and the kernel's start.
+        private = ["--KernelManager.transport=ipc", f"--KernelManager.ip={sockets}/kernel"]
+        command = [sys.executable, "-m", "nbgrader", *arguments, *(private if arguments[0] == "autograde" else [])]
+        run = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     assert run.returncode == 0, run.stderr[-3000:]
     return run.stdout
 

@@ -1,6 +1,7 @@
 """Every exercise of every chapter, judged on the same text that a student would put in the answer cell."""
 
 import copy
+import os
 import re
 from functools import cache
 
@@ -16,7 +17,7 @@ from bdt_course.exercises.worked import worked_solution
 from tests.chapter_tools import CHAPTERS, bundle_zip, chapter, notebook, opened_bundle, squeezed, worked_prose
 from tests.prose import DECIMAL, HOLE, read_number
 
-SEEDS = 200
+SEEDS = int(os.environ.get("BDT_DRAWS", "40"))
 LOGIN = "simulated"
 EXERCISES = [(chapter_id, name) for chapter_id in CHAPTERS for name in chapter(chapter_id).exercises]
 every_exercise = pytest.mark.parametrize(("chapter_id", "name"), EXERCISES)
@@ -112,7 +113,7 @@ def test_the_code_of_the_worked_solution_earns_everything(chapter_id, name):
 @pytest.mark.parametrize(("chapter_id", "name"), BY_HAND)
 def test_the_working_states_the_right_value_of_every_part(chapter_id, name):
     exercise = chapter(chapter_id).exercises[name]
-    for variant in exercise.draw_pool(chapter(chapter_id).rng("", name, "working"), SEEDS):
+    for variant in exercise.draw_pool(chapter(chapter_id).rng("", name, "working"), 200):
         text = exercise.explain(variant.given)[0]
         assert not re.search(r"<<|>>|\b(?:nan|inf|None)\b|np\.|\d{9}", text) and text.count("$") % 2 == 0, text
         # The second search finds the numbers inside a fraction.

@@ -9,6 +9,9 @@ import pytest
 from bdt_course.classroom.release.assembly import filled_in, reference_answers
 from tests.chapter_tools import CHAPTERS, chapter, notebook
 
+# Another test can take a TCP port between its choice and the kernel's start.
+ON_UNIX_SOCKETS = 'from jupyter_client import KernelManager\nKernelManager.transport.default_value = "ipc"\n'
+
 
 @pytest.mark.parametrize("chapter_id", CHAPTERS)
 @pytest.mark.long
@@ -22,6 +25,7 @@ def test_runs_blank_and_solved_without_a_warning(chapter_id, tmp_path):
                 points = cell.metadata.nbgrader.points if version == "solved" else 0
                 cell.source = f"card = {cell.source}\nassert float(repr(card)) == {points}\ncard"
         nbformat.write(book, tmp_path / f"{version}.ipynb")
+    (tmp_path / "conftest.py").write_text(ON_UNIX_SOCKETS)
     command = [
         sys.executable,
         "-m",
